@@ -1,0 +1,56 @@
+#include "sim/core/files.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+
+#include "sim/core/error.h"
+#include "sim/core/units.h"
+
+namespace warpline {
+namespace fs = std::filesystem;
+
+std::string read_file(const fs::path& path, std::uint64_t limit) {
+  const auto unreadable = [&] { return InputError({path}, fmt::format("cannot be read: {}", std::strerror(errno))); };
+  std::ifstream in(path, std::ios::binary);
+  if (!in) throw unreadable();
+  std::string contents;
+  std::string chunk(size_t{1} << 16, '\0');
+  while (in.read(chunk.data(), std::ssize(chunk)) || in.gcount() > 0) {
+    contents.append(chunk, 0, in.gcount());
+    if (contents.size() > limit) {
+      throw InputError({path}, "is larger than the limit of " + format_quantity(double(limit), Unit::Bytes));
+    }
+  }
+  if (in.bad()) throw unreadable();
+  return contents;
+}
+
+void write_file(const fs::path& path, std::string_view contents) {
+  std::error_code error;
+  const bool in_place = fs::is_other(fs::status(path, error)) || path.string().starts_with("/dev/std");
+  const fs::path target = in_place ? path : fs::weakly_canonical(fs::absolute(path), error);
+  const fs::path draft = in_place ? path : fs::path(fmt::format("{}.{}.part", target.string(), gettid()));
+  fs::create_directories(target.parent_path(), error);
+
+  std::ofstream out(draft, std::ios::binary | (in_place ? std::ios::app : std::ios::trunc));
+  out << contents;
+  out.close();
+  if (out && (in_place || std::rename(draft.c_str(), target.c_str()) == 0)) return;
+  const std::string cause = std::strerror(errno);
+  if (!in_place) fs::remove(draft, error);
+  throw InputError({path}, "cannot be written: " + cause);
+}
+
+fs::path cache_folder() {
+  const auto variable = [](const char* name) { return fs::path(std::getenv(name) ? std::getenv(name) : ""); };
+  if (fs::path own = variable("WARPLINE_CACHE"); !own.empty()) return own;
+  if (const fs::path xdg = variable("XDG_CACHE_HOME"); !xdg.empty()) return xdg / "warpline";
+  return variable("HOME") / ".cache" / "warpline";
+}
+
+}  // namespace warpline
