@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+
+#include "sim/core/parameters.h"
+#include "sim/workload/device.h"
+
+namespace warpline::gpu {
+
+/// How to simulate, as opposed to what.
+struct Options {
+  bool functional = false;   ///< values only, with no timing
+  bool cold_caches = false;  ///< each launch alone and from empty caches
+  bool reference = false;    ///< windows of one cycle and no run-ahead: slow, with the same cycles
+  int threads = 1;
+};
+
+/// Declares and checks every parameter of a GPU config, without building the GPU.
+DeviceProperties describe_gpu(const Parameters& parameters);
+
+/// Declares and checks the parameters likewise, and builds the GPU. Only one may exist at a time.
+std::unique_ptr<Device> make_simulated_gpu(const Parameters& parameters, const Options& options = {});
+
+}  // namespace warpline::gpu
