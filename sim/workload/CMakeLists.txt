@@ -1,0 +1,1 @@
+warpline_library(workload PUBLIC warpline::core)
