@@ -1,0 +1,5 @@
+find_package(Boost REQUIRED COMPONENTS program_options)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(warpline ${sources})
+target_link_libraries(warpline PRIVATE warpline::core Boost::program_options)

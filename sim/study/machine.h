@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "sim/core/parameters.h"
+#include "sim/report/page.h"
+#include "sim/study/option.h"
+
+namespace warpline::study {
+
+/// A workload as the user asked for it.
+struct Request {
+  std::filesystem::path file;
+  std::vector<Node> overrides;    ///< from `--set workload.NAME=VALUE`; `key` is NAME and `path` the whole key
+  Node options{Node::Kind::Map};  ///< those of the machine's options that were given; a switch is `true`
+};
+
+/// A workload, read and checked for one machine.
+struct Prepared {
+  std::vector<Parameter> parameters;          ///< the workload's, resolved, with keys `workload.NAME`
+  std::vector<std::filesystem::path> inputs;  ///< every file that the results depend on, apart from the config
+  std::function<Results()> run;
+};
+
+/// A sort of machine, chosen by a config's `kind`. Runs, sweeps, comparisons and reports know machines only as this.
+struct Machine {
+  std::string kind;
+  std::vector<Option> options;
+  /// Top-level statistics for a sweep's table. The first that changes over the sweep is plotted.
+  std::vector<std::string> headline;
+
+  /// Declares and checks every parameter of the config.
+  void (*declare)(const Parameters& config);
+  /// Does what `declare` does, then reads the workload. It refuses wrong keys and values and should be quick, since a
+  /// sweep calls it for each value before it starts. Work that does not fit the machine is refused by `run`.
+  Prepared (*prepare)(const Parameters& config, const Request& request);
+  /// Describes a result, from the record alone.
+  report::Page (*page)(const report::Record& record, report::Detail detail);
+};
+
+const std::vector<Machine>& machines();
+const Machine& machine_for(const Settings& config);
+
+}  // namespace warpline::study
