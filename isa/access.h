@@ -1,0 +1,27 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "isa/traits.h"
+
+namespace warpline::isa {
+
+/// With Uniform and Contiguous only element 0 is filled in. Lane i's address is that, plus i times the access size if
+/// Contiguous, even when lane 0 takes no part.
+enum class Pattern : std::uint8_t { Uniform, Contiguous, Scattered };
+
+/// Where the last memory instruction went.
+struct Access {
+  LaneMask global_lanes = 0, shared_lanes = 0, local_lanes = 0, constant_lanes = 0;
+  Pattern global_pattern = Pattern::Uniform, offset_pattern = Pattern::Uniform;
+  std::array<std::uint32_t, warp_size> offset{};    ///< shared, local and constant lanes; constant: bank << 16 | offset
+  std::array<std::uint64_t, warp_size> physical{};  ///< global lanes
+
+  std::uint64_t physical_of(int lane, unsigned bytes) const {
+    if (global_pattern == Pattern::Scattered) return physical[lane];
+    return physical[0] + (global_pattern == Pattern::Contiguous ? lane * bytes : 0);
+  }
+};
+
+}  // namespace warpline::isa
