@@ -1,0 +1,1 @@
+warpline_library(memory PUBLIC warpline::core)

@@ -1,0 +1,62 @@
+#include "sim/memory/dram.h"
+
+#include <cmath>
+
+#include "sim/core/parameters.h"
+
+namespace warpline::memory {
+namespace {
+
+double bursts_per_cycle(const DramConfig& config) {
+  return config.bandwidth * config.efficiency / config.channels / config.burst_bytes;
+}
+
+}  // namespace
+
+void DramConfig::declare(const Parameters& parameters) {
+  const Parameters& p = parameters;
+  p.read("size", size, Unit::Bytes, {1024, 0x1p38}, "Capacity");
+  p.read("bandwidth", bandwidth, Unit::BytesPerCycle, {1e-2, 1e6}, "Peak rate, over all channels");
+  p.read("efficiency", efficiency, Unit::Fraction, {0.05, 1}, "Share of the peak that refresh leaves for data");
+  p.read("channels", channels, Unit::None, {1, 1024}, "Independent data buses");
+  p.read("banks", banks, Unit::None, {1, 1024}, "Banks in a channel, each with one open row");
+  p.read("burst", burst_bytes, Unit::Bytes, {4, 1024}, "The least that a channel moves at once");
+  p.read("interleave", interleave_bytes, Unit::Bytes, {128, 1 << 20}, "Consecutive bytes that share a channel");
+  p.read("row", row_bytes, Unit::Bytes, {128, 1 << 20}, "Size of a row");
+  p.read("latency", latency, Unit::Cycles, {0, 1e6}, "Delay of an unloaded access to an open row");
+  p.read("row_miss_latency", row_miss_latency, Unit::Cycles, {0, 1e5}, "Added when the row must be opened first");
+  p.read("row_cycle", row_cycle, Unit::Cycles, {0, 1e5}, "Least time between two openings in one bank");
+  p.read("turnaround", turnaround, Unit::Cycles, {0, 1e4}, "Bus time lost in turning to writes and back");
+  p.read("write_batch", write_batch, Unit::None, {1, 1e6}, "Bursts written for each turnaround");
+}
+
+DramChannel::DramChannel(const DramConfig& config)
+    : config_(config),
+      turnaround_bursts_(static_cast<int>(std::lround(double(config.turnaround) * bursts_per_cycle(config)))),
+      banks_(config.banks),
+      bus_(bursts_per_cycle(config)) {}
+
+Cycle DramChannel::access(Cycle arrival, std::uint64_t address, int bursts, Direction direction) {
+  const Place place = interleave(address / config_.row_bytes, config_.banks);
+  Bank& bank = banks_[place.target];
+  if (bank.row != place.index) bank = {place.index, std::max(arrival, bank.opened + config_.row_cycle)};
+  if (direction == Direction::Write && (writes_in_batch_ += bursts) >= config_.write_batch) {
+    bursts += writes_in_batch_ / config_.write_batch * turnaround_bursts_;
+    writes_in_batch_ %= config_.write_batch;
+  }
+  return bus_.book(std::max(arrival, bank.opened + config_.row_miss_latency), bursts) + config_.latency;
+}
+
+Cycle Dram::transfer(Cycle arrival, std::uint64_t address, std::uint64_t bytes, Direction direction) {
+  Cycle done = arrival;
+  for (const std::uint64_t end = address + bytes; address < end;) {
+    const std::uint64_t stop = std::min(end, round_up(address + 1, config_.interleave_bytes));
+    const auto bursts = static_cast<int>(ceil_div(stop, config_.burst_bytes) - address / config_.burst_bytes);
+    const DramConfig::Location at = config_.locate(address);
+    done = std::max(done, channels_[at.channel].access(arrival, at.address, bursts, direction));
+    address = stop;
+  }
+  return done;
+}
+
+}  // namespace warpline::memory

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/core/cycle.h"
+#include "sim/memory/calendar.h"
+#include "sim/memory/interleave.h"
+
+namespace warpline {
+class Parameters;
+}
+
+namespace warpline::memory {
+
+struct DramConfig {
+  std::int64_t size = std::int64_t{4} << 30;
+  double bandwidth = 64;  ///< bytes a cycle, over all channels
+  double efficiency = 0.92;
+  int channels = 4, banks = 16;
+  int burst_bytes = 32, interleave_bytes = 512, row_bytes = 1024;
+  Cycle latency = 100, row_miss_latency = 0, row_cycle = 0, turnaround = 0;
+  int write_batch = 32;
+
+  void declare(const Parameters& parameters);
+
+  /// The channel that holds `address`, and the address within it.
+  struct Location {
+    std::uint32_t channel;
+    std::uint64_t address;
+  };
+  Location locate(std::uint64_t address) const {
+    const Place place = interleave(address / interleave_bytes, channels);
+    return {place.target, std::uint64_t{place.index} * interleave_bytes + address % interleave_bytes};
+  }
+};
+
+enum class Direction : std::uint8_t { Read, Write };
+
+/// Banks that keep one row open each, behind one data bus. A request that waits for its bank does not hold up others.
+class DramChannel {
+ public:
+  explicit DramChannel(const DramConfig& config);
+
+  /// Moves `bursts` bursts of one row, and gives the cycle at which the last is back at the requester.
+  Cycle access(Cycle arrival, std::uint64_t address, int bursts, Direction direction);
+
+ private:
+  struct Bank {
+    std::uint32_t row = ~0U;
+    Cycle opened = -never;
+  };
+
+  DramConfig config_;
+  int turnaround_bursts_, writes_in_batch_ = 0;
+  std::vector<Bank> banks_;
+  Calendar bus_;
+};
+
+/// All the channels of a memory, for machines that move blocks of bytes.
+class Dram {
+ public:
+  explicit Dram(const DramConfig& config) : config_(config), channels_(config.channels, DramChannel(config)) {}
+
+  /// The cycle at which the last byte has been moved.
+  Cycle transfer(Cycle arrival, std::uint64_t address, std::uint64_t bytes, Direction direction);
+
+ private:
+  DramConfig config_;
+  std::vector<DramChannel> channels_;
+};
+
+}  // namespace warpline::memory
