@@ -1,3 +1,3 @@
-pkg_check_modules(Codecs REQUIRED IMPORTED_TARGET liblz4 libxxhash libzstd)
+pkg_check_modules(Formats REQUIRED IMPORTED_TARGET libelf liblz4 libxxhash libzstd)
 
-warpline_library(toolkit PUBLIC warpline::core PRIVATE PkgConfig::Codecs)
+warpline_library(toolkit PUBLIC warpline::core warpline::isa PRIVATE PkgConfig::Formats)

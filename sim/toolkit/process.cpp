@@ -7,7 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <sstream>
@@ -25,6 +27,28 @@ struct Capture {
 
   ~Capture() { close(descriptor); }
   std::string text() const { return read_file(fmt::format("/proc/self/fd/{}", descriptor)); }
+};
+
+/// While it lives, a request to stop goes to the child, and this process stays to report on it.
+class SignalRelay {
+ public:
+  explicit SignalRelay(pid_t child) {
+    child_ = child;
+    struct sigaction action = {};
+    action.sa_flags = SA_SIGINFO;
+    action.sa_sigaction = [](int signal, siginfo_t* sender, void*) {
+      if (sender->si_code != SI_KERNEL) kill(child_, signal);  // a terminal has told the child itself
+    };
+    for (size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &action, &saved_[i]);
+  }
+  ~SignalRelay() {
+    for (size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &saved_[i], nullptr);
+  }
+
+ private:
+  static constexpr std::array signals = {SIGINT, SIGTERM, SIGHUP};
+  static inline pid_t child_ = 0;
+  std::array<struct sigaction, signals.size()> saved_{};
 };
 
 std::vector<char*> null_terminated(std::vector<std::string>& strings) {
@@ -60,6 +84,8 @@ Outcome run_process(const Command& command) {
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw InputError({words[0]}, fmt::format("cannot be run: {}", std::strerror(error)));
 
+  std::optional<SignalRelay> relay;
+  if (!command.capture) relay.emplace(child);
   int state = 0;
   TEMP_FAILURE_RETRY(waitpid(child, &state, 0));
   const int signal = WIFSIGNALED(state) ? WTERMSIG(state) : 0;

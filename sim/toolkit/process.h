@@ -11,7 +11,7 @@ namespace warpline::toolkit {
 struct Command {
   std::vector<std::string> words;                  ///< the program, looked up on PATH, then its arguments
   std::map<std::string, std::string> environment;  ///< laid over this process's own
-  bool capture = true;                             ///< if not, it shares this process's standard streams
+  bool capture = true;                             ///< if not, it shares this process's streams and signals
 };
 
 struct Outcome {

@@ -38,7 +38,7 @@ class Invocation {
   }
 
   std::string run(const std::vector<std::string>& files) const {
-    Command command{words_, {{"LD_PRELOAD", ""}}};
+    Command command{words_, {{"LD_AUDIT", ""}}};
     command.words.insert(command.words.end(), files.begin(), files.end());
     Outcome outcome = run_process(command);
     if (outcome.status == 0) return std::move(outcome.output);
