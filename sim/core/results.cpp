@@ -29,6 +29,15 @@ const Statistic* Results::find(std::string_view name) const {
   return found == statistics_.end() ? nullptr : &*found;
 }
 
+const Results* Results::find_group(std::string_view name) const {
+  const auto found = std::ranges::find(children_, name, &Child::name);
+  return found == children_.end() || found->is_list ? nullptr : &found->items.front();
+}
+
+bool Results::has_list(std::string_view name) const {
+  return std::ranges::any_of(children_, [&](const Child& child) { return child.is_list && child.name == name; });
+}
+
 double Results::number(std::string_view name) const { return at(name).number(); }
 
 const std::string& Results::text(std::string_view name) const { return std::get<std::string>(at(name).value); }

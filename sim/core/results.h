@@ -49,6 +49,8 @@ class Results {
   std::list<Results>& list(const std::string& name);
 
   const Statistic* find(std::string_view name) const;
+  const Results* find_group(std::string_view name) const;
+  bool has_list(std::string_view name) const;
   /// These three throw std::out_of_range for a name that is not there.
   double number(std::string_view name) const;
   const std::string& text(std::string_view name) const;
