@@ -28,6 +28,8 @@ struct Prepared {
 /// A sort of machine, chosen by a config's `kind`. Runs, sweeps, comparisons and reports know machines only as this.
 struct Machine {
   std::string kind;
+  std::vector<std::string> workloads;  ///< the kinds that it takes, such as `kernel`; an ONNX file is a `network`
+  std::string example_workload, example_config;  ///< a quick bundled pair, whose results the reference lists
   std::vector<Option> options;
   /// Top-level statistics for a sweep's table. The first that changes over the sweep is plotted.
   std::vector<std::string> headline;

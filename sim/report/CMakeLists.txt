@@ -1,0 +1,3 @@
+find_package(nlohmann_json REQUIRED)
+
+warpline_library(report PUBLIC warpline::core PRIVATE nlohmann_json::nlohmann_json)
