@@ -46,4 +46,7 @@ struct Machine {
 const std::vector<Machine>& machines();
 const Machine& machine_for(const Settings& config);
 
+/// The options of every machine. One whose value is `OUT` writes a file, which makes no sense for a sweep.
+std::vector<Option> machine_options(bool with_outputs);
+
 }  // namespace warpline::study

@@ -1,0 +1,1 @@
+warpline_library(study PUBLIC warpline::report warpline::toolkit)

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "sim/study/point_store.h"
+#include "sim/study/sweep.h"
+
+namespace warpline::study {
+
+/// Gets a sweep's points into a store. Only a point's number goes out and only its Outcome comes back, so the points
+/// can run on any machine that shares the store.
+class Executor {
+ public:
+  using Listener = std::function<void(size_t point, Outcome outcome)>;
+
+  virtual ~Executor() = default;
+
+  /// Tells `finished` of each point once, in any order, and returns 0. On a signal to stop, it ends every point that
+  /// is running and returns that signal.
+  virtual int run(const Sweep& sweep, const PointStore& store, const Listener& finished) = 0;
+};
+
+/// A process a point on this machine, `jobs` at once, each ended after `time_limit` seconds.
+std::unique_ptr<Executor> local_executor(int jobs, double time_limit);
+
+}  // namespace warpline::study

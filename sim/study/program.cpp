@@ -1,0 +1,77 @@
+#include "sim/study/program.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/report/text.h"
+#include "sim/study/experiment.h"
+#include "sim/toolkit/process.h"
+
+namespace warpline::study {
+namespace fs = std::filesystem;
+namespace {
+
+/// The program, the runtime that it will load, and the files that its arguments name. What else it reads is unknown.
+std::vector<fs::path> program_inputs(const fs::path& file, const std::vector<std::string>& program) {
+  std::vector<fs::path> candidates = {file};
+  std::error_code absent;
+  const fs::path libraries = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib";
+  for (const auto& entry : fs::recursive_directory_iterator(libraries, absent)) {
+    if (!entry.is_symlink()) candidates.push_back(entry.path());
+  }
+  for (const std::string& word : program) candidates.emplace_back(word.substr(word.find('=') + 1));
+  std::erase_if(candidates, [&](const fs::path& path) { return !fs::is_regular_file(path, absent); });
+  return candidates;
+}
+
+/// Throws what `exec` said about a run that did not end well.
+[[noreturn]] void fail_with(const toolkit::Outcome& outcome) {
+  constexpr std::string_view lead = "warpline: ";
+  const size_t start = outcome.errors.find(lead);
+  if (start == std::string::npos) throw WorkFailure(fmt::format("the program ended with status {}", outcome.status));
+  const std::string message =
+      outcome.errors.substr(start + lead.size(), outcome.errors.find('\n', start) - start - lead.size());
+  if (outcome.status == 2) throw InputError(message);
+  throw WorkFailure(message);
+}
+
+Results run_program(const report::Record& record, const std::vector<std::string>& options,
+                    const std::vector<std::string>& program) {
+  const toolkit::TemporaryFolder scratch;
+  const fs::path json = scratch.path() / "results.json";
+  std::vector<std::string> words = {"/proc/self/exe", "exec", "--config", freeze_config(record, scratch.path()),
+                                    "--json",         json};
+  for (const Parameter& parameter : record.parameters) {
+    if (parameter.origin == "set") words.push_back(fmt::format("--set={}={}", parameter.key, parameter.text));
+  }
+  words.insert(words.end(), options.begin(), options.end());
+  words.emplace_back("--");
+  words.insert(words.end(), program.begin(), program.end());
+  const toolkit::Outcome outcome = toolkit::run_process({words});
+  if (outcome.status != 0) fail_with(outcome);
+  return report::load_record(json).results;
+}
+
+}  // namespace
+
+Prepared prepare_program(const Machine& machine, const Parameters& config, const Request& request,
+                         const std::vector<std::string>& program) {
+  for (const Node& assignment : request.overrides) assignment.refuse("a program has no parameters of its own");
+  machine.declare(config);
+  std::vector<std::string> options;
+  for (const Node& option : request.options.children) {
+    if (!std::ranges::find(machine.options, option.key, &Option::name)->value.empty()) {
+      options.push_back(fmt::format("--{}={}", option.key, option.text()));
+    } else if (option.flag()) {
+      options.push_back("--" + option.key);
+    }
+  }
+  const report::Record record{.config = config.settings().name(), .parameters = config.resolved()};
+  const auto describe = [](const char* key, const std::string& text) { return Parameter{key, text, text}; };
+  return {{describe("workload.command", report::shell_line(program)), describe("workload.folder", fs::current_path())},
+          program_inputs(request.file, program),
+          [=] { return run_program(record, options, program); }};
+}
+
+}  // namespace warpline::study
