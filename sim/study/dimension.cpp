@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <optional>
@@ -37,6 +36,7 @@ std::optional<Bound> read_bound(const std::string& text) {
 
 /// How many of `to` make one `from`, if both are units of one quantity.
 std::optional<double> conversion(const std::string& from, const std::string& to) {
+  if (from.find_first_of(".0123456789") != std::string::npos) return std::nullopt;
   for (int unit = 0; unit <= static_cast<int>(Unit::Watts); ++unit) {
     try {
       return parse_quantity("1 " + from, Unit(unit)) / parse_quantity("1 " + to, Unit(unit));
