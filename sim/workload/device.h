@@ -62,6 +62,8 @@ struct Launch {
   isa::LaunchShape shape;
   std::vector<std::byte> parameters;  ///< laid out as the kernel expects
   bool cooperative = false;
+  std::uint32_t stack_bytes = 1024;                   ///< a thread; cudaLimitStackSize
+  std::uint64_t heap_bytes = std::uint64_t{8} << 20;  ///< for malloc in kernels; cudaLimitMallocHeapSize
 };
 
 /// A copy of `rows` rows of `bytes` each. An end is a DeviceAddress, or a host pointer where its flag says so.
