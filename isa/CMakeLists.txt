@@ -2,7 +2,7 @@ pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 
 warpline_library(isa PUBLIC warpline::core PRIVATE PkgConfig::highway)
 # A product must round before it is added, unless the instruction is a fused one.
-target_compile_options(warpline_isa PRIVATE -ffp-contract=off -fno-math-errno)
+target_compile_options(warpline_isa PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
 
 # A file that Highway compiles once an instruction set includes itself, so it must be a unit of its own.
 get_target_property(sources warpline_isa SOURCES)
