@@ -1,91 +1,108 @@
 #include "sim/workload/kernel_workload.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
-#include <limits>
 
 #include "sim/core/bundled.h"
+#include "sim/workload/context.h"
 
 namespace warpline::workload {
+namespace fs = std::filesystem;
 namespace {
-
-constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr std::string_view parameter_prefix = "workload.";
 
 bool spells_infinity(const std::string& text) { return boost::iequals(text, "inf") || boost::iequals(text, ".inf"); }
 
-bool looks_numeric(const std::string& text) {
-  return spells_infinity(text) || text.find_first_of("0123456789") == text.find_first_not_of("+-.");
-}
-
-double read_limit(const Node* limit, Unit unit, double fallback) {
-  if (!limit) return fallback;
-  return spells_infinity(limit->text()) ? infinity : limit->quantity(unit, {-infinity, infinity});
-}
-
-/// A parameter takes whole numbers unless its default has a decimal point.
-void read_number(Parameter& parameter, const Node& declaration, const Node& fallback, const Node& chosen) {
-  const auto option = [&](const char* key) { return declaration.is_map() ? declaration.find(key) : nullptr; };
-  if (const Node* unit = option("unit")) parameter.unit = unit->choice({"none", "bytes"}) ? Unit::Bytes : Unit::None;
-  constexpr double exact = 0x1p53;
-  const Range range{read_limit(option("min"), parameter.unit, -exact),
-                    read_limit(option("max"), parameter.unit, exact)};
-  const bool whole = spells_infinity(fallback.text()) || fallback.text().find('.') == std::string::npos;
-  const auto limit = [&](double value) { return std::isinf(value) ? "inf" : format_quantity(value, parameter.unit); };
-  parameter.allowed = option("min") || option("max") ? fmt::format("{} to {}", limit(range.min), limit(range.max))
-                      : whole                        ? "a whole number"
-                                                     : "a number";
-
-  if (spells_infinity(chosen.text()) && (std::isinf(range.max) || spells_infinity(fallback.text()))) {
-    parameter.value = infinity;
-    parameter.text = "inf";
-  } else if (whole) {
-    parameter.value = chosen.integer(range, parameter.unit);
-  } else {
-    parameter.value = chosen.quantity(parameter.unit, range);
-  }
-}
-
-void read_choice(Parameter& parameter, const Node& choices, const Node& chosen) {
-  std::vector<std::string> names;
-  for (const Node& choice : choices.items()) {
-    parameter.allowed += (names.empty() ? "" : ", ") + choice.text();
-    names.push_back(choice.text());
-  }
-  parameter.text = names[chosen.choice(names)];
-  parameter.value = parameter.text;
-}
-
-/// `NAME: DEFAULT`, or `NAME: {default: ..., ...}`.
-Parameter read_parameter(const Node& declaration, const std::vector<Node>& overrides) {
-  if (declaration.is_map()) declaration.allow_only({"default", "min", "max", "choices", "unit", "description"});
-  const Node& fallback = declaration.is_map() ? declaration.at("default") : declaration;
-  Parameter parameter{.key = std::string(parameter_prefix) + declaration.key, .origin = "default"};
-  const Node* chosen = &fallback;
-  for (const Node& assignment : overrides) {
-    if (assignment.path != parameter.key) continue;
-    chosen = &assignment;
-    parameter.origin = "set";
-  }
-  parameter.text = chosen->text();
-  parameter.where = chosen->where;
-  if (const Node* about = declaration.is_map() ? declaration.find("description") : nullptr) {
-    parameter.description = about->text();
+/// `NAME: DEFAULT`, or `NAME: {default: ..., ...}`. The default decides whether it is a whole number, a real one or
+/// text.
+class ParameterReader {
+ public:
+  ParameterReader(const Node& declaration, const std::vector<Node>& overrides)
+      : declaration_(declaration), fallback_(default_of(declaration)), chosen_(&fallback_) {
+    parameter_ = {.key = "workload." + declaration.key, .origin = "default"};
+    for (const Node& assignment : overrides) {
+      if (assignment.path != parameter_.key) continue;
+      chosen_ = &assignment;
+      parameter_.origin = "set";
+    }
   }
 
-  const Node* choices = declaration.is_map() ? declaration.find("choices") : nullptr;
-  if (!fallback.text().empty() && looks_numeric(fallback.text())) {
-    read_number(parameter, declaration, fallback, *chosen);
-  } else {
-    parameter.value = parameter.text;
-    parameter.allowed = choices ? "" : "text";
+  Parameter read() {
+    parameter_.text = chosen_->text();
+    parameter_.where = chosen_->where;
+    if (const Node* description = option("description")) parameter_.description = description->text();
+    if (const Node* unit = option("unit")) parameter_.unit = unit->choice({"none", "bytes"}) ? Unit::Bytes : Unit::None;
+    if (const Node* choices = option("choices")) read_choice(*choices);
+    if (is_number()) {
+      read_number();
+    } else {
+      parameter_.value = parameter_.text;
+    }
+    if (parameter_.allowed.empty()) parameter_.allowed = "text";
+    return parameter_;
   }
-  if (choices) read_choice(parameter, *choices, *chosen);
-  return parameter;
-}
+
+ private:
+  static const Node& default_of(const Node& declaration) {
+    if (!declaration.is_map()) return declaration;
+    declaration.allow_only({"default", "min", "max", "choices", "unit", "description"});
+    return declaration.at("default");
+  }
+
+  const Node* option(std::string_view key) const { return declaration_.is_map() ? declaration_.find(key) : nullptr; }
+
+  /// A mistyped number, such as `2OO`, counts as one and is refused; a file such as `1.png` does not.
+  bool is_number() const {
+    const std::string& text = fallback_.text();
+    if (spells_infinity(text) || option("min") || option("max") || option("unit")) return true;
+    const size_t digit = text.find_first_of("0123456789"), dot = text.rfind('.');
+    const bool has_extension = dot != std::string::npos && std::isalpha(static_cast<unsigned char>(text[dot + 1]));
+    return digit != std::string::npos && digit == text.find_first_not_of("+-.") && !has_extension;
+  }
+
+  void read_choice(const Node& choices) {
+    std::vector<std::string> names;
+    for (const Node& choice : choices.items()) names.push_back(choice.text());
+    parameter_.text = names[chosen_->choice(names)];
+    parameter_.allowed = fmt::format("{}", fmt::join(names, ", "));
+  }
+
+  double number(const Node* node, double otherwise = 0) const {
+    if (!node) return otherwise;
+    return spells_infinity(node->text()) ? HUGE_VAL : node->quantity(parameter_.unit, {-HUGE_VAL, HUGE_VAL});
+  }
+
+  void read_number() {
+    const double usual = number(&fallback_);
+    const bool whole =
+        std::isinf(usual) || (usual == std::floor(usual) && fallback_.text().find('.') == std::string::npos);
+    const Range range{number(option("min"), -HUGE_VAL), number(option("max"), HUGE_VAL)};
+    if (spells_infinity(parameter_.text) && (std::isinf(usual) || std::isinf(number(option("max"))))) {
+      parameter_.value = HUGE_VAL;
+      parameter_.text = "inf";
+    } else if (whole) {
+      parameter_.value = chosen_->integer(range, parameter_.unit);
+    } else {
+      parameter_.value = chosen_->quantity(parameter_.unit, range);
+    }
+
+    if (option("choices")) return;
+    const auto limit = [&](double value) {
+      return std::isinf(value) ? "inf" : format_quantity(value, parameter_.unit);
+    };
+    parameter_.allowed = option("min") && option("max") ? fmt::format("{} to {}", limit(range.min), limit(range.max))
+                         : option("min")                ? "at least " + limit(range.min)
+                         : option("max")                ? "at most " + limit(range.max)
+                         : whole                        ? "a whole number"
+                                                        : "a number";
+  }
+
+  const Node &declaration_, &fallback_;
+  const Node* chosen_;
+  Parameter parameter_;
+};
 
 }  // namespace
 
@@ -95,25 +112,39 @@ KernelWorkload load_kernel_workload(const std::string& name_or_path, const std::
   workload.document = load_yaml(workload.file);
   const Node& document = workload.document;
   document.at("kind").choice({"kernel"});
+  document.allow_only({"kind", "description", "source", "listing", "parameters", "let", "require", "defines", "seed",
+                       "buffers", "variables", "launches"});
   if (const Node* description = document.find("description")) workload.description = description->text();
 
   std::vector<std::string> keys;
-  if (const Node* declarations = document.find("parameters")) {
-    for (const Node& declaration : declarations->entries()) {
-      keys.push_back(workload.parameters.emplace_back(read_parameter(declaration, overrides)).key);
-    }
+  for (const Node& declaration : optional_entries(document, "parameters")) {
+    keys.push_back(workload.parameters.emplace_back(ParameterReader(declaration, overrides).read()).key);
   }
   for (const Node& assignment : overrides) {
-    if (std::ranges::find(keys, assignment.path) != keys.end()) continue;
+    if (std::ranges::count(keys, assignment.path)) continue;
     assignment.refuse(fmt::format("{} has no such parameter; {}", workload.name, suggestion(assignment.path, keys)));
   }
   return workload;
 }
 
-std::vector<std::filesystem::path> input_files(const KernelWorkload& workload) { return {workload.file}; }
-
-Results run(const KernelWorkload& workload, Device&, const RunOptions&) {
-  workload.document.refuse("this build cannot load kernels");
+std::vector<fs::path> input_files(const KernelWorkload& workload) {
+  const Context context(workload);
+  const Node& document = workload.document;
+  std::vector<fs::path> files = {workload.file, context.path(document.find("source")),
+                                 context.path(document.find("listing"))};
+  std::error_code absent;
+  for (const fs::path& neighbour : fs::directory_iterator(fs::absolute(files[1], absent).parent_path(), absent)) {
+    const fs::path extension = neighbour.extension();
+    if (extension == ".h" || extension == ".hpp" || extension == ".cuh") files.push_back(neighbour);
+  }
+  std::sort(files.begin() + 3, files.end());
+  for (const char* section : {"buffers", "variables"}) {
+    for (const Node& buffer : optional_entries(document, section)) {
+      for (const char* key : {"file", "expect_file"}) files.push_back(context.path(buffer.find(key)));
+    }
+  }
+  std::erase_if(files, [&](const fs::path& file) { return !fs::exists(file, absent); });
+  return files;
 }
 
 }  // namespace warpline::workload

@@ -30,8 +30,8 @@ std::vector<std::filesystem::path> input_files(const KernelWorkload& workload);
 using Outputs = std::map<std::string, std::string>;
 
 struct RunOptions {
-  int warmup = 0;              ///< runs of all the launches before the one that counts; buffers are refilled after each
-  bool needs_cubin = false;    ///< for a real GPU: compile the source even where there is a listing
+  int warmup = 0;              ///< runs of all the launches before the one that counts; what each changes is put back
+  bool needs_cubin = false;    ///< true for a real GPU, which runs the compiled source and does not zero its memory
   Outputs* outputs = nullptr;  ///< if given, filled before the outputs are checked
 };
 

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <list>
+#include <optional>
+
+#include "sim/workload/check.h"
+#include "sim/workload/context.h"
+
+namespace warpline::workload {
+
+/// A workload's buffers and variables: their room on the device, what they start with and what they should end with.
+class Buffers {
+ public:
+  Buffers(Context& context, Device& device) : context_(context), device_(device) {}
+  ~Buffers();
+  Buffers(const Buffers&) = delete;
+  Buffers& operator=(const Buffers&) = delete;
+
+  /// Reads one entry of `buffers`, or of `variables` if `variable` is given, and names it in the context's scope.
+  void add(const Node& declaration, std::optional<DeviceRange> variable = {});
+  /// Works out the expected results, which may use any buffer.
+  void expect();
+
+  void upload(bool device_is_zeroed);
+  /// Puts back what the launches changed. The rest is left alone, and so stays in the caches.
+  void restore();
+  /// Saves and checks the outputs, and gives the number of elements checked.
+  size_t finish(Outputs* outputs);
+
+ private:
+  struct Buffer {
+    const Node& declaration;
+    Array contents;
+    std::vector<std::string> indices;
+    DeviceAddress address = 0;
+    bool is_variable = false, is_filled = false;
+    std::optional<Array> expected;
+    Tolerance tolerance;
+    std::filesystem::path saved_as;
+  };
+
+  Array read_contents(const Node& declaration, std::optional<DeviceRange> variable);
+  void reserve_host_memory(const Node& declaration, double bytes);
+  void set_elements(Array& array, const Buffer& buffer, const Node& written) const;
+  Array download(const Buffer& buffer);
+
+  Context& context_;
+  Device& device_;
+  std::list<Buffer> buffers_;
+  double host_bytes_ = 0;
+};
+
+}  // namespace warpline::workload

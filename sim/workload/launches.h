@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/workload/context.h"
+
+namespace warpline::workload {
+
+/// One launch, with everything worked out.
+struct PlannedLaunch {
+  const Node* written;
+  Launch launch;
+  StreamId stream{};
+  std::vector<StreamId> after;
+};
+
+/// The kernels that the workload launches, as its file names them.
+std::vector<std::string> kernel_names(const Context& context);
+
+/// Every launch in order, with repeats unrolled. The buffers must be in the context's scope.
+std::vector<PlannedLaunch> plan_launches(const Context& context, const isa::Module& module, ModuleId loaded,
+                                         const Device& device);
+
+/// Queues the launches and waits for them.
+void run_launches(const std::vector<PlannedLaunch>& launches, Device& device);
+
+}  // namespace warpline::workload
