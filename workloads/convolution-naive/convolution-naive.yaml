@@ -1,0 +1,23 @@
+kind: kernel
+description: A k x k filter over an image, every term read from global memory
+source: convolution-naive.cu
+listing: convolution-naive.sass
+
+parameters:
+  height: {default: 512, min: 1, max: 16384, description: Rows of the image}
+  width: {default: 640, min: 1, max: 16384, description: Columns of the image}
+  k: {default: 5, min: 1, max: 32, description: Side of the filter}
+
+buffers:
+  image: {type: float32, shape: [height, width], fill: random()}
+  filter: {type: float32, shape: [k, k], fill: random()}
+  out:
+    type: float32
+    shape: [height, width]
+    expect: sum(image[i + u, j + v] * filter[u, v] for u in range(k) for v in range(k))
+
+launches:
+  - kernel: convolve
+    threads: [width, height]
+    block: [32, 8]
+    arguments: [image, filter, out, height, width, k]
