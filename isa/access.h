@@ -18,6 +18,11 @@ struct Access {
   std::array<std::uint32_t, warp_size> offset{};    ///< shared, local and constant lanes; constant: bank << 16 | offset
   std::array<std::uint64_t, warp_size> physical{};  ///< global lanes
 
+  void clear() {
+    global_lanes = shared_lanes = local_lanes = constant_lanes = 0;
+    global_pattern = offset_pattern = Pattern::Scattered;
+  }
+
   std::uint64_t physical_of(int lane, unsigned bytes) const {
     if (global_pattern == Pattern::Scattered) return physical[lane];
     return physical[0] + (global_pattern == Pattern::Contiguous ? lane * bytes : 0);

@@ -33,9 +33,6 @@ class Grid {
 
   Grid(LoadedModule& module, const Kernel& kernel, const LaunchShape& shape, std::span<const std::byte> parameters,
        GridEnvironment environment = {});
-  Grid(const Grid&) = delete;
-  Grid& operator=(const Grid&) = delete;
-  ~Grid();
 
   const Program& program() const { return program_; }
   const Kernel& kernel() const { return kernel_; }
@@ -57,9 +54,11 @@ class Grid {
  private:
   friend class Warp;
 
+  bool reads_constant(std::uint32_t offset) const;
+  bool has_reserved_shared() const;
   void fill_bank_zero(std::span<const std::byte> parameters);
   void fill_literals();
-  const Allocation& allocate(std::uint64_t bytes);
+  void fill_thread_indices();
 
   LoadedModule& module_;
   const Kernel& kernel_;
@@ -70,10 +69,10 @@ class Grid {
   std::vector<std::byte> bank_zero_;
   std::array<std::span<const std::byte>, constant_banks> banks_;
   std::vector<Row> literals_;
-  std::array<std::vector<Row>, 3> thread_indices_;  ///< x, y and z of each warp of a block
+  std::vector<std::array<Row, 3>> thread_indices_;  ///< x, y and z of each warp of a block
   /// By instruction: the allocation that it last touched, which is nearly always the next one too.
   std::vector<std::atomic<const Allocation*>> recent_allocations_;
-  std::vector<std::uint64_t> owned_;
+  OwnedMemory owned_;
 };
 
 }  // namespace warpline::isa

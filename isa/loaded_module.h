@@ -23,9 +23,6 @@ struct LoadedVariable {
 class LoadedModule {
  public:
   LoadedModule(std::shared_ptr<const Module> module, GlobalMemory& memory);
-  LoadedModule(const LoadedModule&) = delete;
-  LoadedModule& operator=(const LoadedModule&) = delete;
-  ~LoadedModule();
 
   const Module& module() const { return *module_; }
   GlobalMemory& memory() const { return memory_; }
@@ -36,17 +33,16 @@ class LoadedModule {
 
   /// The kernel's own bank of this number, or else the module's; null if there is neither.
   const Allocation* constant_bank(const Kernel& kernel, int bank) const;
-  /// What a symbol means in code and data: an address, or an offset in a constant bank or in shared memory.
-  std::int64_t value_of(std::string_view symbol) const;
-  std::uint64_t address_of(size_t section) const { return addresses_[section]; }
 
  private:
-  void relocate(size_t section);
+  void initialise(size_t section);
+  /// An address, or an offset in a constant bank or in shared memory.
+  std::optional<std::int64_t> value_of(std::string_view symbol) const;
 
   std::shared_ptr<const Module> module_;
   GlobalMemory& memory_;
   std::vector<std::uint64_t> addresses_;  ///< by section; zero if it is not loaded
-  std::vector<std::uint64_t> owned_;
+  OwnedMemory owned_;
   std::map<size_t, Program> programs_;  ///< by the kernel's section
 };
 

@@ -85,4 +85,19 @@ class GlobalMemory {
   std::uint64_t device_bytes_ = 0;
 };
 
+/// Allocations that are released with their owner.
+class OwnedMemory {
+ public:
+  explicit OwnedMemory(GlobalMemory& memory) : memory_(memory) {}
+  OwnedMemory(const OwnedMemory&) = delete;
+  OwnedMemory& operator=(const OwnedMemory&) = delete;
+  ~OwnedMemory();
+
+  const Allocation& allocate(std::uint64_t bytes, bool host_visible = false);
+
+ private:
+  GlobalMemory& memory_;
+  std::vector<std::uint64_t> addresses_;
+};
+
 }  // namespace warpline::isa

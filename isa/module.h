@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +30,8 @@ struct Kernel {
   /// False for a listing without `.nv.info` sections, whose kernels take whatever parameter bytes they are given.
   bool declares_parameters = false;
   bool has_control_bits = false;
+  bool uses_clusters = false;
+  std::vector<std::string> externals;  ///< functions that it calls and the module does not hold
 
   std::uint32_t parameter_base = 0;  ///< in constant bank 0
   size_t section = 0;
@@ -67,6 +70,11 @@ struct Section {
   std::vector<std::uint8_t> data;  ///< the rest, up to `size`, is zero
   std::vector<Relocation> relocations;
   std::vector<CodeLine> code;
+  std::uint32_t registers = 0;
+
+  bool is_code() const { return name.starts_with(".text."); }
+  bool is_global() const { return name.starts_with(".nv.global"); }
+  bool is_constant() const { return name.starts_with(".nv.constant"); }
 };
 
 /// A label: a place in a section.
@@ -86,7 +94,16 @@ struct Module {
 
   std::vector<Section> sections;
   std::map<std::string, Symbol, std::less<>> symbols;
+  std::map<std::string, size_t, std::less<>> section_numbers;
+  std::set<std::string, std::less<>> functions;  ///< defined here or only called
   std::vector<std::string> source_files;
+
+  /// From sm_90 on, the reserved part of shared memory comes first.
+  std::uint32_t first_shared_byte() const { return target >= 90 ? reserved_shared_bytes : 0; }
+  /// The symbol for a label of a kernel typed by hand, which other kernels do not see and which has no letter case.
+  static std::string local_label(const Section& section, std::string_view label);
+  /// A symbol's offset in its section.
+  std::optional<std::int64_t> offset_of(std::string_view symbol) const;
 
   /// By mangled name; null if there is none.
   const Kernel* find_kernel(std::string_view symbol) const;

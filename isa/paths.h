@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -7,13 +8,39 @@
 
 namespace warpline::isa {
 
+/// Inline, since std::popcount is a library call on the baseline x86-64.
+inline int count_lanes(LaneMask lanes) {
+  lanes -= lanes >> 1 & 0x55555555;
+  lanes = (lanes & 0x33333333) + (lanes >> 2 & 0x33333333);
+  return static_cast<int>(((lanes + (lanes >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24);
+}
+
 enum class WarpState : std::uint8_t { Running, AtBarrier, Exited };
 
 /// Where each lane of a warp is. One path, a set of lanes at one instruction, runs; the others are parked until it
-/// waits, yields or exits. Paths only join at convergence barriers and warp syncs, or when parked at the same place.
+/// waits, yields or exits. Paths join at convergence barriers and warp syncs, and when they are ready at the same
+/// place.
 class Paths {
  public:
   static constexpr int convergence_barriers = 16;
+
+  enum class Wait : std::uint8_t {
+    Nothing,
+    Convergence,
+    BlockBarrier,
+    Sync,
+    ExclusiveSync,  ///< goes on with no lanes but its members
+    Collective,     ///< the same, and as one path even if they waited in different places
+  };
+
+  struct Path {
+    LaneMask lanes = 0;
+    std::uint32_t next = 0;
+    Wait wait = Wait::Nothing;
+    LaneMask members = 0;  ///< of a sync; a convergence barrier's number
+
+    bool operator==(const Path&) const = default;
+  };
 
   void start(LaneMask lanes);
 
@@ -25,35 +52,26 @@ class Paths {
       diverge(lanes, target);
     }
   }
-  /// Parks active lanes, ready to run from `target`. If that leaves none, call reschedule().
-  void send(LaneMask lanes, std::uint32_t target) { park({lanes, target, Wait::Nothing}); }
-  void reschedule();
-  void exit(LaneMask lanes);
-  /// Lets other paths run, and convergence barriers open without this one.
-  void yield();
 
+  // After any of these, no lane may be left active; then call reschedule().
+  /// Takes lanes off the running path.
+  void park(const Path& path);
+  void exit(LaneMask lanes);
+  /// Lets every other path run first, and convergence barriers open without this one.
+  void yield();
   /// BSYNC: the lanes wait for the barrier's other members.
   void converge(LaneMask lanes, unsigned barrier);
-  /// BREAK
-  void leave(LaneMask lanes, unsigned barrier);
 
-  enum class Wait : std::uint8_t {
-    Nothing,
-    Convergence,
-    Sync,
-    ExclusiveSync,  ///< goes on with no lanes but its members
-    Collective,     ///< the same, and its members run as one path until end_collective(), wherever they waited
-    BlockBarrier,
-  };
-  /// WARPSYNC: the lanes wait for `members`. Call reschedule() once all lanes have been dealt with.
-  void sync(LaneMask lanes, LaneMask members, Wait how, std::uint32_t after_collective = 0);
-  void end_collective();
-
-  /// BAR: once every live lane has arrived, the state is AtBarrier.
-  void arrive(LaneMask lanes);
+  /// Picks the path to run, or changes the state. False if every live lane waits for another.
+  [[nodiscard]] bool reschedule();
+  /// Leaves a block barrier.
   void resume();
 
-  bool converged() const { return parked_count_ == 0; }
+  bool converged() const { return active == live; }
+  bool any_at_block_barrier() const {
+    return std::any_of(parked_.begin(), parked_.begin() + parked_count_,
+                       [](const Path& path) { return path.wait == Wait::BlockBarrier; });
+  }
   /// Whether the two would do the same from here on.
   bool operator==(const Paths& other) const;
 
@@ -61,36 +79,17 @@ class Paths {
   LaneMask active = 0, live = 0;
   std::uint8_t active_count = 0;
   WarpState state = WarpState::Exited;
-  bool stuck = false;  ///< every live lane waits for another
-
- private:
-  struct Path {
-    LaneMask lanes = 0;
-    std::uint32_t next = 0;
-    Wait wait = Wait::Nothing;
-    LaneMask members = 0;  ///< of a sync; a convergence barrier's number
-    std::uint32_t after_collective = 0;
-
-    bool operator==(const Path&) const = default;
-  };
-
-  void set_active(LaneMask lanes);
-  void diverge(LaneMask lanes, std::uint32_t target);
-  void park(const Path& path);
-  Path unpark(int position);
-  void run(int position);
-  LaneMask waiting(Wait wait) const;
-  LaneMask waiting_like(const Path& path) const;
-  bool open(int position);
-
-  std::uint8_t parked_count_ = 0;
-  LaneMask yielded_ = 0;
-
- public:
   std::array<LaneMask, convergence_barriers> members{};  ///< of B0 to B15
 
  private:
-  std::array<Path, warp_size> parked_;  ///< the most recent last
+  void set_active(LaneMask lanes);
+  void diverge(LaneMask lanes, std::uint32_t target);
+  bool can_run(const Path& path) const;
+  void run(Path path);
+
+  int parked_count_ = 0;
+  LaneMask yielded_ = 0;
+  std::array<Path, warp_size> parked_;  ///< with no lane in common; the most recent last
 };
 
 }  // namespace warpline::isa

@@ -81,6 +81,8 @@ struct Traits {
   Control control;
   /// Its value depends on time or on other warps, so it may not run ahead of its issue.
   bool timed = false;
+  /// Its result can change while memory does not: a clock, or a barrier's reduction.
+  bool reads_outside_memory = false;
   std::vector<RegisterId> reads, writes;  ///< the guard and every word of wide operands included
   /// The first vector register in source slots A, B and C, for banks and reuse.
   std::array<std::uint8_t, 3> source_slots{no_register, no_register, no_register};
@@ -91,6 +93,7 @@ struct Traits {
   Scope scope = Scope::Weak;
   std::uint8_t access_bytes = 0;  ///< per lane; 16 for LDSM, whose lanes each name a row
   bool bypasses_l1 = false;       ///< LDGSTS.BYPASS
+  bool follows_copies = false;    ///< ARRIVES: takes effect once this warp's earlier copies are complete
 
   TensorInput tensor_input = TensorInput::None;  ///< bf16 counts as Fp16, fp8 as Int8
   std::uint32_t tensor_macs = 0;                 ///< m x n x k

@@ -14,7 +14,7 @@ class Warp : private WarpContext {
  public:
   using State = WarpState;
 
-  void start(Block& block, int warp_index, int hardware_slot);
+  void start(Block& parent, int warp_index, int hardware_slot);
 
   State state() const { return paths.state; }
   /// The index of the instruction that step() will run.

@@ -23,6 +23,12 @@ struct WarpContext : Registers {
   /// Throws a Fault that says `what`, then the instruction, the thread and the block.
   [[noreturn]] void fault(Fault::Kind kind, const Operation& operation, int lane, const std::string& what,
                           const std::string& detail = {}) const;
+  /// Moves on to another path if the operation has left no lane active.
+  void reschedule(const Operation& operation);
+  void yield(const Operation& operation) {
+    paths.yield();
+    reschedule(operation);
+  }
 
   const Operation* code = nullptr;
   Block* block = nullptr;
@@ -33,8 +39,8 @@ struct WarpContext : Registers {
   Paths paths;
 
   Access accessed;
-  std::span<Row> stack;  ///< a row a word, so that lanes are interleaved
-  std::array<const Row*, 3> thread_indices{};
+  std::span<Row> stack;                 ///< a row a word, so that lanes are interleaved
+  const Row* thread_indices = nullptr;  ///< x, y and z
   BarrierRequest request;
   std::uint32_t barrier_result = 0;
   int slot = 0;

@@ -74,6 +74,9 @@ class Decoder {
   const Source& add_source(const Operand& operand, Type type = Type::Bits, int words = 1);
   /// Leaves a register-file port unused: the one source of a MOV is in slot B.
   void skip_slot() { ++slots_; }
+  /// Gives back the port of the last source: an address has two parts and takes one.
+  void unskip_slot() { --slots_; }
+  std::uint8_t sources_taken() const { return sources_; }
   /// Sends the result to a uniform register, in an instruction that reads vector state.
   void uniform_result(int words = 1);
 

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "isa/listing/expression.h"
 
 namespace warpline::isa {
 
@@ -19,7 +20,7 @@ struct Operand {
     Number,    ///< labels and symbols included
     Constant,  ///< c[bank][terms + value]
     Address,   ///< [terms + value]
-    Name,      ///< SR_TID.X, B0, SB1, PR
+    Name,      ///< SR_TID.X, B0, SB1, PR; a bare label, which has a value
   };
   static constexpr int zero_register = 255, zero_uniform_register = 63, true_predicate = 7;
 
@@ -48,9 +49,6 @@ struct Statement {
   std::vector<std::string> modifiers;
   std::vector<Operand> operands;
 };
-
-/// Gives the value of an expression over labels and symbols, such as `32@lo(table)`.
-using Resolver = std::function<std::int64_t(std::string_view expression)>;
 
 /// Throws an InputError without a location.
 Statement parse_statement(std::string_view text, const Resolver& resolve);

@@ -1,0 +1,207 @@
+// Atomics and reductions, in every space.
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "isa/address_map.h"
+#include "isa/half.h"
+#include "isa/instructions/addressing.h"
+#include "isa/instructions/instructions.h"
+
+namespace warpline::isa {
+namespace {
+
+enum class AtomicMode : std::uint8_t { Add, Min, Max, Inc, Dec, And, Or, Xor, Exchange, Swap, Store, Count, Arrive };
+enum class AtomicType : std::uint8_t { U32, S32, U64, S64, Bits, F32, F64, F16, Bf16 };
+using AtomicWords = OrderedAccess::Words;
+
+template <class Integer>
+Integer combine_integers(AtomicMode mode, Integer old, Integer operand) {
+  using Bits = std::make_unsigned_t<Integer>;
+  switch (mode) {
+    case AtomicMode::Min:
+      return std::min(old, operand);
+    case AtomicMode::Max:
+      return std::max(old, operand);
+    case AtomicMode::Inc:
+      return old >= operand ? 0 : old + 1;
+    case AtomicMode::Dec:
+      return old == 0 || old > operand ? operand : Bits(old) - 1;
+    case AtomicMode::And:
+      return old & operand;
+    case AtomicMode::Or:
+      return old | operand;
+    case AtomicMode::Xor:
+      return old ^ operand;
+    default:
+      return Bits(old) + Bits(operand);
+  }
+}
+
+float add_flushing(float a, float b) {
+  const auto flush = [](float x) { return std::fpclassify(x) == FP_SUBNORMAL ? std::copysign(0.0F, x) : x; };
+  const float sum = flush(flush(a) + flush(b));
+  return std::isnan(sum) ? std::bit_cast<float>(0x7fffffff) : sum;
+}
+
+std::uint16_t combine_halves(AtomicMode mode, Half format, std::uint16_t old, std::uint16_t operand) {
+  const double a = from_half(old, format), b = from_half(operand, format);
+  return to_half(mode == AtomicMode::Min ? std::fmin(a, b) : mode == AtomicMode::Max ? std::fmax(a, b) : a + b, format);
+}
+
+/// Applies `combine` to each element of a value, of which vector atomics have several.
+template <class Element, class Combine>
+AtomicWords elementwise(const AtomicWords& old, const AtomicWords& operand, unsigned bytes, Combine combine) {
+  using Elements = std::array<Element, sizeof(AtomicWords) / sizeof(Element)>;
+  auto values = std::bit_cast<Elements>(old);
+  const auto operands = std::bit_cast<Elements>(operand);
+  for (size_t i = 0; i < bytes / sizeof(Element); ++i) values[i] = combine(values[i], operands[i]);
+  return std::bit_cast<AtomicWords>(values);
+}
+
+AtomicWords combine(const MemoryForm& form, const AtomicWords& old, const AtomicWords& operand) {
+  const auto mode = static_cast<AtomicMode>(form.mode);
+  const auto integers = [&](auto a, auto b) { return combine_integers(mode, a, b); };
+  const auto type = static_cast<AtomicType>(form.type);
+  switch (type) {
+    case AtomicType::U32:
+      return elementwise<std::uint32_t>(old, operand, 4, integers);
+    case AtomicType::S32:
+      return elementwise<std::int32_t>(old, operand, 4, integers);
+    case AtomicType::U64:
+      return elementwise<std::uint64_t>(old, operand, 8, integers);
+    case AtomicType::S64:
+      return elementwise<std::int64_t>(old, operand, 8, integers);
+    case AtomicType::F32:
+      return elementwise<float>(old, operand, form.bytes, add_flushing);
+    case AtomicType::F64:
+      return elementwise<double>(old, operand, 8, std::plus{});
+    default:
+      return elementwise<std::uint16_t>(old, operand, form.bytes, [&](std::uint16_t a, std::uint16_t b) {
+        return combine_halves(mode, type == AtomicType::F16 ? Half::F16 : Half::Bf16, a, b);
+      });
+  }
+}
+
+/// An sm_80 mbarrier counts up to a carry into its phase bit, then starts again from what its low word says.
+AtomicWords arrive_at_mbarrier(AtomicWords barrier) {
+  constexpr std::uint32_t pending = 0x7fffffff, bias = 0x40000000;
+  if ((++barrier[1] & pending) == 0) barrier[1] |= (barrier[0] - bias) & pending;
+  return barrier;
+}
+
+void perform_atomic(const OrderedAccess& access, LaneMask lanes) {
+  const auto form = access.operation->form<MemoryForm>();
+  const auto mode = static_cast<AtomicMode>(form.mode);
+  for_each_lane(lanes, [&](int lane) {
+    AtomicWords old{}, updated = access.operand(0, lane);
+    access.read(lane, old.data());
+    if (mode == AtomicMode::Swap || mode == AtomicMode::Store) {
+      const bool equal = std::memcmp(old.data(), updated.data(), form.bytes) == 0;
+      updated = equal ? access.operand(1, lane) : old;
+      if (mode == AtomicMode::Store) old = {equal};
+    } else if (mode == AtomicMode::Count) {
+      updated = {old[0] + 1};
+    } else if (mode == AtomicMode::Arrive) {
+      updated = arrive_at_mbarrier(old);
+    } else if (mode != AtomicMode::Exchange) {
+      updated = combine(form, old, updated);
+    }
+    access.write(lane, updated.data());
+    access.give(lane, old);
+  });
+}
+
+void atomic(Registers& r, const Operation& op, LaneMask lanes) {
+  access_by_lane(WarpContext::of(r), op, lanes, perform_atomic);
+  // The predicate says that the operation was carried out. Hardware leaves some on shared memory to the code.
+  r.set_predicate(op.predicate_results[0], all_lanes, lanes);
+}
+
+void take_atomic_type(Decoder& d, MemoryForm& form) {
+  using enum AtomicType;
+  static constexpr std::pair<AtomicType, std::uint8_t> types[] = {
+      {U32, 4},  {U32, 4}, {S32, 4}, {U64, 8}, {U64, 8},  {S64, 8},  {Bits, 16}, {F32, 4},  {F32, 8},
+      {F32, 16}, {F64, 8}, {F16, 4}, {F16, 8}, {F16, 16}, {Bf16, 4}, {Bf16, 8},  {Bf16, 16}};
+  const auto [type, bytes] = types[d.choose({"32", "U32", "S32", "64", "U64", "S64", "128", "F32", "F32X2", "F32X4",
+                                             "F64", "F16X2", "F16X4", "F16X8", "BF16X2", "BF16X4", "BF16X8"})
+                                       .value_or(0)];
+  form.type = static_cast<std::uint8_t>(type);
+  form.bytes = bytes;
+  if (type >= F32) d.take("RN");
+  if (type == F32) d.take("FTZ");
+  const auto mode = static_cast<AtomicMode>(form.mode);
+  const bool moves_bits = mode >= AtomicMode::Exchange && mode <= AtomicMode::Store;
+  const bool valid = type == Bits                 ? moves_bits
+                     : type >= F16                ? mode <= AtomicMode::Max
+                     : type >= F32                ? mode == AtomicMode::Add
+                     : mode == AtomicMode::Arrive ? bytes == 8
+                                                  : true;
+  if (!valid) Decoder::refuse("this operation does not exist for this type");
+}
+
+template <Space Where, bool Returns>
+Handler decode_atomic(Decoder& d) {
+  MemoryForm form{.space = Where, .verb = MemoryForm::Verb::Atomic};
+  form.mode =
+      d.require({"ADD", "MIN", "MAX", "INC", "DEC", "AND", "OR", "XOR", "EXCH", "CAS", "CAST", "POPC", "ARRIVE"});
+  const auto mode = static_cast<AtomicMode>(form.mode);
+  if (mode == AtomicMode::Store) d.take("SPIN");
+  if (mode == AtomicMode::Count) d.require({"INC"});
+  take_atomic_type(d, form);
+  if (Where == Space::Shared) {
+    d.traits.scope = Scope::Block;
+  } else {
+    take_ordering(d, form);
+  }
+  if (Returns && d.next_is_predicate()) d.predicate_result();
+  if (Returns) d.result(mode == AtomicMode::Store ? 1 : form.words());
+  form.address = take_address(d, Where);
+  if (mode < AtomicMode::Count) {
+    form.operand_words = form.words();
+    d.source(Type::Bits, form.words());
+  }
+  if (mode == AtomicMode::Swap || mode == AtomicMode::Store) d.source(Type::Bits, form.words());
+  form.result_words = mode == AtomicMode::Store ? 1 : form.words();
+  finish_memory_form(d, form, Work::Atomic);
+  return atomic;
+}
+
+void query_space(Registers& r, const Operation& op, LaneMask lanes) {
+  const auto form = op.form<MemoryForm>();
+  LaneMask inside = 0;
+  for_each_lane(lanes, [&](int lane) {
+    if (space_of(address_in_lane(r, op, form.address, lane)) == form.space) inside |= 1U << lane;
+  });
+  for_each_lane(lanes, [&](int lane) { (*r.result(op))[lane] = inside >> lane & 1; });
+  r.set_predicate(op.predicate_results[0], inside, lanes);
+}
+
+Handler decode_query_space(Decoder& d) {
+  // D is the shared memory of the block's cluster, which is the block alone.
+  constexpr std::array spaces{Space::Global, Space::Shared, Space::Local, Space::Shared};
+  d.traits.work = Work::Shuffle;
+  d.take("E");
+  d.predicate_result();
+  d.result();
+  d.operation.set_form(MemoryForm{take_address(d, Space::Generic), spaces[d.require({"G", "S", "L", "D"})]});
+  return query_space;
+}
+
+}  // namespace
+
+Handler arrive_at_sm80_mbarrier(MemoryForm& form) {
+  form.mode = static_cast<std::uint8_t>(AtomicMode::Arrive);
+  return atomic;
+}
+
+Opcodes atomic_opcodes() {
+  static constexpr Opcode table[] = {
+      {"ATOM", decode_atomic<Space::Generic, true>}, {"ATOMG", decode_atomic<Space::Global, true>},
+      {"ATOMS", decode_atomic<Space::Shared, true>}, {"RED", decode_atomic<Space::Generic, false>},
+      {"REDG", decode_atomic<Space::Global, false>}, {"QSPC", decode_query_space},
+  };
+  return table;
+}
+
+}  // namespace warpline::isa

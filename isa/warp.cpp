@@ -1,0 +1,48 @@
+#include "isa/warp.h"
+
+#include <fmt/format.h>
+
+namespace warpline::isa {
+
+void Warp::start(Block& parent, int warp_index, int hardware_slot) {
+  Grid& grid = parent.grid();
+  const Program& program = grid.program();
+  const size_t stack_rows = grid.local_bytes() / sizeof(std::uint32_t);
+  if (const size_t needed = program.register_rows + stack_rows; needed > capacity_) {
+    rows_ = std::make_unique_for_overwrite<Row[]>(needed);
+    capacity_ = needed;
+    std::fill_n(rows_.get(), program.register_rows, Row{});
+  }
+  tables = {reinterpret_cast<std::byte*>(rows_.get()), reinterpret_cast<std::byte*>(grid.literals_.data())};
+  predicates = {};
+  predicates[Predicate::always] = all_lanes;
+  code = program.operations.data();
+  block = &parent;
+  recent_allocations = grid.recent_allocations_.data();
+  shared = parent.shared();
+  stack = {rows_.get() + program.register_rows, stack_rows};
+  thread_indices = grid.thread_indices_[warp_index].data();
+  index = warp_index;
+  slot = hardware_slot;
+  const std::uint64_t threads = grid.shape().block.count() - warp_index * warp_size;
+  paths.start(threads >= warp_size ? all_lanes : (1U << threads) - 1);
+}
+
+Dim3 WarpContext::thread_index(int lane) const {
+  return {thread_indices[0][lane], thread_indices[1][lane], thread_indices[2][lane]};
+}
+
+void WarpContext::fault(Fault::Kind kind, const Operation& operation, int lane, const std::string& what,
+                        const std::string& detail) const {
+  throw Fault(kind, fmt::format("{}\n  at {}\n  by thread {} in block {}{}{}", what,
+                                block->grid().describe(index_of(operation)), to_string(thread_index(lane)),
+                                to_string(block->index()), detail.empty() ? "" : "\n  ", detail));
+}
+
+void WarpContext::reschedule(const Operation& operation) {
+  if (paths.active != 0 || paths.reschedule()) return;
+  fault(Fault::Kind::Deadlock, operation, std::countr_zero(paths.live), "deadlock within a warp",
+        "its threads wait for each other at different warp syncs or barriers");
+}
+
+}  // namespace warpline::isa
