@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "sim/core/parameters.h"
 #include "sim/workload/device.h"
@@ -20,5 +21,8 @@ DeviceProperties describe_gpu(const Parameters& parameters);
 
 /// Declares and checks the parameters likewise, and builds the GPU. Only one may exist at a time.
 std::unique_ptr<Device> make_simulated_gpu(const Parameters& parameters, const Options& options = {});
+
+/// Joins the launches of several Device::take_results, and totals them afresh.
+Results merge_results(std::vector<Results> parts);
 
 }  // namespace warpline::gpu

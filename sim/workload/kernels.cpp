@@ -166,6 +166,8 @@ const isa::Variable& find_variable(const isa::Module& module, const std::string&
   return find_symbol(module.variables, name, "variable", written);
 }
 
+std::string function_name(const isa::Kernel& kernel) { return Signature(isa::demangle(kernel.name)).name; }
+
 std::vector<std::string> parameter_types(const isa::Kernel& kernel) {
   return Signature(isa::demangle(kernel.name)).parameters;
 }

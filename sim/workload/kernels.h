@@ -17,6 +17,9 @@ Code load_device_code(const Context& context, const std::vector<std::string>& wa
 const isa::Kernel& find_kernel(const isa::Module& module, const std::string& name, const Node& written);
 const isa::Variable& find_variable(const isa::Module& module, const std::string& name, const Node& written);
 
+/// Demangled, without its return type and parameters.
+std::string function_name(const isa::Kernel& kernel);
+
 /// The C++ types of a kernel's parameters; none if its name is not mangled.
 std::vector<std::string> parameter_types(const isa::Kernel& kernel);
 

@@ -1,0 +1,1 @@
+warpline_library(gpu PUBLIC warpline::workload PRIVATE warpline::engine warpline::isa warpline::memory)

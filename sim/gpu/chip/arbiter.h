@@ -1,0 +1,37 @@
+#pragma once
+
+#include "sim/gpu/chip/ports.h"
+#include "sim/gpu/chip/windowed_module.h"
+#include "sim/gpu/memory/memory_port.h"
+
+namespace warpline::gpu {
+
+/// Puts all that the SMs sent in a window in order of cycle, then of SM. Requests book their way through memory, and
+/// atomics take effect, in that order; so neither depends on the window's length nor on which SM was simulated first.
+class Arbiter final : public WindowedModule, public RequestPort {
+ public:
+  Arbiter(const sc_core::sc_module_name& name, Cycle window) : WindowedModule(name, window), starts_(window + 1) {}
+
+  sc_core::sc_port<MemoryPort> memory{"memory"};
+  sc_core::sc_port<SmPort, 0> sms{"sms"};
+
+  void post(int sm, std::vector<Request>& requests, isa::OrderedQueue& ordered) override;
+
+ private:
+  struct Post {
+    int sm;
+    std::vector<Request>* requests;
+    isa::OrderedQueue* ordered;
+  };
+
+  Cycle advance(Cycle until) override;
+  void apply_ordered_accesses();
+  void sort_requests(Cycle first);
+
+  std::vector<Post> posts_;
+  std::vector<std::pair<Cycle, size_t>> turns_;  ///< a heap of each post's oldest ordered access
+  std::vector<std::uint32_t> starts_;
+  std::vector<const Request*> sorted_;
+};
+
+}  // namespace warpline::gpu

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <systemc>
+#include <vector>
+
+#include "sim/gpu/sm/sm.h"
+
+namespace warpline::gpu {
+
+/// What can be given to an SM. Each must lie beyond the current window.
+struct SmPort : virtual sc_core::sc_interface {
+  virtual void start_block(const BlockEvent& start) = 0;
+  virtual void reply(std::uint32_t request, Cycle arrival) = 0;
+};
+
+/// Takes what an SM sent during the current window, and empties both containers before the window ends.
+struct RequestPort : virtual sc_core::sc_interface {
+  virtual void post(int sm, std::vector<Request>& requests, isa::OrderedQueue& ordered) = 0;
+};
+
+struct BlockPort : virtual sc_core::sc_interface {
+  virtual void block_finished(const BlockEvent& finish) = 0;
+};
+
+}  // namespace warpline::gpu

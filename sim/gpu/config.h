@@ -1,0 +1,161 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "sim/core/cycle.h"
+#include "sim/memory/dram.h"
+#include "sim/memory/link.h"
+
+namespace warpline::gpu {
+
+inline constexpr int line_bytes = 128, sector_bytes = 32, constant_line_bytes = 64;
+
+enum class Pipe : std::uint8_t {
+  Fp32,
+  Alu,
+  Multiply,
+  Fp16,
+  Fp64,
+  Special,
+  Tensor,
+  Uniform,
+  Branch,
+  SpecialRegister,
+  Constant,
+  LoadStore,
+  None,
+};
+inline constexpr int pipe_count = static_cast<int>(Pipe::None);
+inline constexpr std::array<const char*, pipe_count> pipe_names{
+    "fp32",    "alu",    "multiply",         "fp16",     "fp64",      "special", "tensor",
+    "uniform", "branch", "special_register", "constant", "load_store"};
+
+/// An array with one element for each value of an enumeration.
+template <class Enum, class T, size_t Count>
+struct EnumArray : std::array<T, Count> {
+  T& operator[](Enum key) { return this->data()[static_cast<size_t>(key)]; }
+  const T& operator[](Enum key) const { return this->data()[static_cast<size_t>(key)]; }
+};
+
+template <class T>
+using PerPipe = EnumArray<Pipe, T, pipe_count + 1>;
+
+struct PipeConfig {
+  enum class Placement : std::uint8_t { Own, Cores, Shared };
+
+  double lanes = 32;
+  Cycle latency = 4;
+  Placement placement = Placement::Own;
+};
+
+struct DispatcherConfig {
+  int count = 4, lanes = 32, issue_interval = 1;
+  std::string policy = "greedy-then-youngest";
+  int active_warps = 4;
+};
+
+struct SharedMemoryConfig {
+  std::int64_t size = 48 << 10, max_per_block = 48 << 10, reserved = 0, granularity = 128;
+  int banks = 32;
+  Cycle latency = 23, pass_cycles = 1, atomic_cycles = 2;
+};
+
+struct LoadStoreConfig {
+  enum class Coalescing : std::uint8_t { Sectors, HalfWarp };
+
+  int queue = 5;
+  Cycle operand_latency = 9, shuffle_latency = 23, fence_latency = 200;
+  Coalescing coalescing = Coalescing::Sectors;
+};
+
+/// Multiply-accumulates a cycle in one tensor pipe.
+struct TensorRates {
+  double fp16 = 0, tf32 = 0, fp64 = 0, int8 = 0;
+};
+
+struct SmConfig {
+  enum class Dependences : std::uint8_t { ControlBits, Scoreboard };
+
+  int count = 1, warp_slots = 64, max_warps = 64, max_blocks = 32, max_block_threads = 1024;
+  int registers = 65536, register_granularity = 256, register_banks = 0;
+  Dependences dependences = Dependences::ControlBits;
+  Cycle barrier_latency = 20;
+  DispatcherConfig dispatchers;
+  PerPipe<PipeConfig> pipes{};
+  TensorRates tensor;
+  SharedMemoryConfig shared;
+  LoadStoreConfig load_store;
+
+  int slots() const { return std::max(warp_slots, max_warps); }
+};
+
+struct L1Config {
+  std::int64_t size = 32 << 10, carve_out_step = 0;
+  int ways = 4, lines_per_cycle = 1, max_misses = 256, max_writes = 256;
+  Cycle latency = 32;
+  bool allocate_on_write = true;
+};
+
+/// The read-only caches that feed an SM with instructions and constants.
+struct FetchConfig {
+  std::int64_t constant_size = 2 << 10, size = 128 << 10;
+  Cycle latency = 60;
+  int prefetch_lines = 4;
+};
+
+struct InterconnectConfig {
+  Cycle latency = 50;
+  int clusters = 1;
+  double request_bandwidth = 32, reply_bandwidth = 64, cluster_request_bandwidth = 1e4, cluster_reply_bandwidth = 1e4;
+};
+
+struct L2Config {
+  std::int64_t size = 4 << 20;
+  int slices = 16, partitions = 1, ways = 16, interleave_bytes = 512, fetch_bytes = 32;
+  Cycle latency = 100, far_latency = 0;
+  double slice_bandwidth = 32, far_bandwidth = 1e4, atomics_per_cycle = 1;
+};
+
+struct PlainMemoryConfig {
+  Cycle latency = 500;
+  double bandwidth = 128;
+};
+
+struct LaunchConfig {
+  Cycle overhead = 0, block_latency = 200;
+  double blocks_per_cycle = 1, warps_per_cycle = 1;
+};
+
+struct GpuConfig {
+  enum class MemoryModel : std::uint8_t { Hierarchy, Plain };
+
+  std::string name;
+  int compute_capability = 90;
+  double clock_hz = 1e9;
+  SmConfig sm;
+  LaunchConfig launch;
+  MemoryModel memory_model = MemoryModel::Hierarchy;
+  PlainMemoryConfig plain;
+  L1Config l1;
+  FetchConfig fetch;
+  InterconnectConfig interconnect;
+  L2Config l2;
+  memory::DramConfig dram;
+  int memory_bus_bits = 256;
+  memory::LinkConfig host_link;
+  int copy_engines = 2;
+
+  bool has_plain_memory() const { return memory_model == MemoryModel::Plain; }
+  /// The least delay between something leaving an SM and its effect entering one: a reply, or a new block.
+  Cycle window() const;
+};
+
+/// Declares and reads every parameter, and refuses a combination that cannot be simulated.
+GpuConfig read_config(const Parameters& parameters);
+
+/// The latency that the compiler's stall counts assume for a pipe, or 0 if it leaves that pipe to the counters.
+Cycle compiled_latency(Pipe pipe);
+
+}  // namespace warpline::gpu

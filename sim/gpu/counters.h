@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/gpu/config.h"
+
+namespace warpline::gpu {
+
+/// Why a dispatcher's issue slot went unused. The names are Nsight Compute's.
+enum class Stall : std::uint8_t {
+  Wait,
+  ShortScoreboard,
+  LongScoreboard,
+  Barrier,
+  BranchResolving,
+  NoInstruction,
+  ImcMiss,
+  Membar,
+  Sleeping,
+  Drain,
+  MathPipeThrottle,
+  MioThrottle,
+  LgThrottle,
+  DispatchStall,
+  NotSelected,
+};
+inline constexpr int stall_count = static_cast<int>(Stall::NotSelected) + 1;
+
+struct alignas(128) InstructionCounters {
+  std::int64_t executions = 0;
+  EnumArray<Stall, std::int64_t, stall_count> stalls{};
+
+  void operator+=(const InstructionCounters& other) {
+    executions += other.executions;
+    for (int reason = 0; reason < stall_count; ++reason) stalls.at(reason) += other.stalls.at(reason);
+  }
+};
+
+/// What one launch did inside the SMs.
+struct SmCounters {
+  std::vector<InstructionCounters> instructions;
+  std::int64_t warp_instructions = 0, thread_instructions = 0;
+  std::int64_t warp_cycles = 0;    ///< summed over warps, while each is resident
+  std::int64_t active_cycles = 0;  ///< summed over SMs, while each holds a block of the launch
+  std::int64_t load_store_cycles = 0, shared_passes = 0, shared_conflicts = 0;
+  std::int64_t l1_sectors = 0, l1_hits = 0, constant_misses = 0;
+};
+
+/// What one launch did beyond the SMs.
+struct MemoryCounters {
+  std::int64_t requests = 0, reads = 0, read_cycles = 0;
+  std::int64_t request_flits = 0, reply_sectors = 0;
+  std::int64_t l2_sectors = 0, l2_hits = 0, far_sectors = 0, atomic_passes = 0;
+  std::int64_t dram_read_bytes = 0, dram_write_bytes = 0;
+  Cycle last_reply = 0;
+};
+
+}  // namespace warpline::gpu

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include "sim/gpu/kernel_run.h"
+#include "sim/gpu/simulated_gpu.h"
+#include "sim/gpu/streams.h"
+
+namespace warpline::gpu {
+
+/// Runs what the streams hold.
+class Executor {
+ public:
+  virtual ~Executor() = default;
+
+  /// Called from a stream's work. Calls `run.finished` once `run.end` is known, which may be at once.
+  virtual void launch(KernelRun& run) = 0;
+  virtual void run_until(Marker marker) = 0;
+};
+
+/// The chip, cycle by cycle.
+std::unique_ptr<Executor> make_chip(const GpuConfig& config, const Options& options, Streams& streams);
+
+/// Values alone. So that events still differ, a launch takes the time that issuing its instructions would.
+std::unique_ptr<Executor> make_functional_executor(const GpuConfig& config, Streams& streams);
+
+}  // namespace warpline::gpu

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "isa/grid.h"
+#include "sim/gpu/counters.h"
+#include "sim/gpu/occupancy.h"
+#include "sim/gpu/sm/kernel_timing.h"
+#include "sim/gpu/sm/shared_banks.h"
+
+namespace warpline::gpu {
+
+/// Line numbers of what lies outside the program's allocations, as the caches see it.
+inline constexpr std::uint32_t first_local_line = 2U << 30, first_code_line = 3U << 30;
+
+/// What all the launches of one kernel share.
+struct PreparedKernel {
+  PreparedKernel(const GpuConfig& config, const isa::Kernel& kernel, const isa::Program& decoded,
+                 std::uint32_t first_line)
+      : program(decoded), timing(config, kernel, decoded), code_line(first_line) {}
+
+  static constexpr std::uint32_t instructions_per_line = line_bytes / isa::Module::instruction_bytes;
+
+  std::uint32_t code_lines() const {
+    return ceil_div<std::uint32_t>(program.instructions.size(), instructions_per_line);
+  }
+  /// Its constant banks follow its code.
+  std::uint32_t constants_line() const { return code_line + code_lines(); }
+  std::uint32_t end_line() const { return constants_line() + (isa::Grid::constant_banks << 16) / line_bytes; }
+
+  const isa::Program& program;
+  KernelTiming timing;
+  std::uint32_t code_line;
+};
+
+/// One launch, from its start until its last block has finished.
+struct KernelRun {
+  const PreparedKernel* kernel = nullptr;
+  std::optional<isa::Grid> grid;
+  Occupancy occupancy;
+  std::int64_t serial = 0;
+  std::function<void()> finished;
+
+  std::uint64_t blocks_started = 0, blocks_finished = 0;
+  std::vector<int> blocks_on_sm;
+  Cycle begin = 0, first_block = never, last_block = 0, end = 0;
+  SmCounters sm;
+  MemoryCounters memory;
+  std::vector<BankMemo> bank_memos;  ///< one an instruction
+
+  std::uint64_t blocks() const { return grid->shape().grid.count(); }
+};
+
+}  // namespace warpline::gpu

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "sim/gpu/memory/memory_port.h"
+#include "sim/memory/calendar.h"
+#include "sim/memory/dram.h"
+#include "sim/memory/sector_cache.h"
+
+namespace warpline::gpu {
+
+struct SliceAddress {
+  std::uint32_t home;   ///< the slice that owns the line
+  std::uint32_t index;  ///< the line's number among that slice's
+};
+
+struct SlicePort : virtual sc_core::sc_interface {
+  virtual Cycle serve(const Request& request, SliceAddress address, Cycle arrival) = 0;
+};
+
+struct DramPort : virtual sc_core::sc_interface {
+  /// Moves some sectors of a line, and gives the cycle at which that is done.
+  virtual Cycle move(std::uint32_t line, SectorMask sectors, memory::Direction direction, Cycle arrival,
+                     MemoryCounters& counters) = 0;
+};
+
+/// A write-back slice of the L2. It also keeps copies of lines whose home is in another partition, for its own
+/// partition's SMs to read; writes and atomics go on to the home.
+class L2Slice final : public sc_core::sc_module, public SlicePort {
+ public:
+  L2Slice(const sc_core::sc_module_name& name, const L2Config& config, std::uint32_t index);
+
+  sc_core::sc_port<DramPort> dram{"dram"};
+  sc_core::sc_port<SlicePort> far{"far"};
+
+  Cycle serve(const Request& request, SliceAddress address, Cycle arrival) override;
+  void empty() { tags_.clear(); }
+
+ private:
+  using Line = memory::SectorCache::Line;
+
+  /// Makes `sectors` present, and gives the cycle by which they are.
+  Cycle fetch(Line& line, SectorMask sectors, const Request& request, SliceAddress address, Cycle now);
+  Cycle modify(Line& line, const Request& request, SliceAddress address, Cycle now);
+
+  const L2Config& config_;
+  std::uint32_t index_;
+  memory::SectorCache tags_;
+  memory::Calendar port_, atomic_unit_;
+};
+
+/// Carries requests from a slice to the line's home in another partition.
+class PartitionLink final : public sc_core::sc_module, public SlicePort {
+ public:
+  PartitionLink(const sc_core::sc_module_name& name, const GpuConfig& config);
+
+  sc_core::sc_port<SlicePort, 0> slices{"slices"};
+
+  Cycle serve(const Request& request, SliceAddress address, Cycle arrival) override;
+
+ private:
+  const GpuConfig& config_;
+  std::vector<memory::Calendar> into_partition_;
+};
+
+}  // namespace warpline::gpu

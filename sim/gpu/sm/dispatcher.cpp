@@ -1,0 +1,73 @@
+#include "sim/gpu/sm/dispatcher.h"
+
+namespace warpline::gpu {
+
+Dispatcher::Dispatcher(const SmConfig& config)
+    : interval_(config.dispatchers.issue_interval), policy_(make_issue_policy(config.dispatchers)) {}
+
+void Dispatcher::admit(WarpSlot& warp, int position, Cycle now) {
+  account_until(slot_from(now));
+  warp.dispatcher = this;
+  warp.position = position;
+  warps_[position] = &warp;
+  for (WarpMask rest = pool_.resident; rest != 0; rest &= rest - 1)
+    pool_.older[std::countr_zero(rest)] &= ~warp_bit(position);
+  pool_.older[position] = pool_.resident;
+  pool_.resident |= warp_bit(position);
+}
+
+void Dispatcher::dismiss(WarpSlot& warp, Cycle now) {
+  account_until(now);
+  pool_.resident &= ~warp_bit(warp.position);
+  retiring_ &= ~warp_bit(warp.position);
+}
+
+void Dispatcher::reopen(Pipe pipe, Cycle free_at, Cycle now) {
+  pipe_free_at_[pipe] = free_at;
+  next_cycle_ = std::min(next_cycle_, slot_from(std::max(free_at, now)));
+}
+
+void Dispatcher::sort_distant(Cycle now) {
+  first_distant_ = never;
+  for (WarpMask rest = std::exchange(distant_, 0); rest != 0; rest &= rest - 1) {
+    wake_at(rest & -rest, slot_from(warps_[std::countr_zero(rest)]->ready.free_at()), now);
+  }
+}
+
+// Every warp must make progress, even while spinning warps that the policy prefers could fill every slot. So one that
+// stays ready from one audit to the next is served first.
+void Dispatcher::audit(Cycle now) {
+  constexpr Cycle patience = 2048;
+  overdue_ = unserved_;
+  unserved_ = ready_;
+  next_audit_ = now + patience * interval_;
+}
+
+// A run of idle slots is charged to one resident warp, each in turn, as Nsight Compute's sampler would find it.
+void Dispatcher::charge_idle_slots(Cycle now) {
+  const Cycle from = std::exchange(accounted_, now);
+  if (pool_.resident == 0) return;
+  sampled_ = next_after(pool_.resident, sampled_);
+  const WarpSlot& warp = *warps_[sampled_];
+  const Token own = warp.tokens[tokens::next_issue];
+  const Cycle held = std::clamp(slot_from(own.free_at()), from, now);
+  const Cycle ready = std::clamp(slot_from(warp.ready.free_at()), held, now);
+  const auto slots = [&](Cycle cycles) { return interval_ == 1 ? cycles : cycles / interval_; };
+
+  Stall dependence = warp.ready.reason();
+  if (warp.head->action == InstructionTiming::Action::Fence) dependence = Stall::Membar;
+  if (warp.head->action == InstructionTiming::Action::Retire) dependence = Stall::Drain;
+  auto& stalls = warp.counters[warp.head->index].stalls;
+  stalls[own.reason()] += slots(held - from);
+  stalls[dependence] += slots(ready - held);
+  if (ready < now) stalls[hindrance(warp, ready)] += slots(now - ready);
+}
+
+Stall Dispatcher::hindrance(const WarpSlot& warp, Cycle at) const {
+  const InstructionTiming& head = *warp.head;
+  if (pipe_free_at_[head.pipe] <= at) return free_from_ > at ? Stall::DispatchStall : Stall::NotSelected;
+  if (head.pipe == Pipe::LoadStore) return head.may_leave_sm ? Stall::LgThrottle : Stall::MioThrottle;
+  return head.pipe >= Pipe::SpecialRegister ? Stall::MioThrottle : Stall::MathPipeThrottle;
+}
+
+}  // namespace warpline::gpu

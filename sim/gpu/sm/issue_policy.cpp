@@ -1,0 +1,74 @@
+#include "sim/gpu/sm/issue_policy.h"
+
+#include <map>
+
+namespace warpline::gpu {
+namespace {
+
+class LooseRoundRobin final : public IssuePolicy {
+ public:
+  int pick(WarpMask eligible, const WarpPool& pool) override { return next_after(eligible, pool.last); }
+};
+
+/// Stays with one warp while it can issue, then takes the oldest or the youngest.
+template <bool Oldest>
+class GreedyThenByAge final : public IssuePolicy {
+ public:
+  int pick(WarpMask eligible, const WarpPool& pool) override {
+    if ((eligible & warp_bit(pool.last)) != 0) return pool.last;
+    for (;;) {
+      // Warps mostly arrive in order of position, so the first guess is usually right.
+      const int guess = Oldest ? std::countr_zero(eligible) : 63 - std::countl_zero(eligible | 1);
+      eligible &= Oldest ? pool.older[guess] : ~(pool.older[guess] | warp_bit(guess));
+      if (eligible == 0) return guess;
+    }
+  }
+};
+
+/// Round-robin within a small active set. A warp that parks makes way for one that is ready, so that the warps reach
+/// their long waits at different times.
+class TwoLevel final : public IssuePolicy {
+ public:
+  explicit TwoLevel(const DispatcherConfig& config) : size_(config.active_warps) {}
+
+  int pick(WarpMask eligible, const WarpPool& pool) override {
+    active_ &= pool.resident & ~pool.parked;
+    for (int room = size_ - std::popcount(active_); room > 0 && (eligible & ~active_) != 0; --room) {
+      last_admitted_ = next_after(eligible & ~active_, last_admitted_);
+      active_ |= warp_bit(last_admitted_);
+    }
+    return (eligible & active_) != 0 ? next_after(eligible & active_, pool.last) : nobody;
+  }
+
+ private:
+  int size_, last_admitted_ = max_dispatcher_warps - 1;
+  WarpMask active_ = 0;
+};
+
+std::map<std::string, IssuePolicyMaker>& issue_policies() {
+  static std::map<std::string, IssuePolicyMaker> policies{
+      {"loose-round-robin", [](const auto&) { return std::make_unique<LooseRoundRobin>(); }},
+      {"greedy-then-oldest", [](const auto&) { return std::make_unique<GreedyThenByAge<true>>(); }},
+      {"greedy-then-youngest", [](const auto&) { return std::make_unique<GreedyThenByAge<false>>(); }},
+      {"two-level", [](const auto& config) { return std::make_unique<TwoLevel>(config); }},
+  };
+  return policies;
+}
+
+}  // namespace
+
+void register_issue_policy(std::string name, IssuePolicyMaker make) {
+  issue_policies()[std::move(name)] = std::move(make);
+}
+
+std::vector<std::string> issue_policy_names() {
+  std::vector<std::string> names;
+  for (const auto& [name, make] : issue_policies()) names.push_back(name);
+  return names;
+}
+
+std::unique_ptr<IssuePolicy> make_issue_policy(const DispatcherConfig& config) {
+  return issue_policies().at(config.policy)(config);
+}
+
+}  // namespace warpline::gpu

@@ -1,0 +1,251 @@
+#include "sim/gpu/sm/kernel_timing.h"
+
+#include <fmt/core.h>
+
+#include <bitset>
+#include <cmath>
+#include <utility>
+
+#include "sim/core/error.h"
+
+namespace warpline::gpu {
+namespace {
+
+using Action = InstructionTiming::Action;
+using isa::Control;
+using isa::Traits;
+using isa::Work;
+
+std::pair<Pipe, Action> route_of(Work work) {
+  switch (work) {
+    case Work::None:
+    case Work::AsyncCommit:
+      return {Pipe::None, Action::Compute};
+    case Work::Alu:
+      return {Pipe::Alu, Action::Compute};
+    case Work::IntegerMultiply:
+    case Work::WideMultiply:
+      return {Pipe::Multiply, Action::Compute};
+    case Work::Fp32:
+      return {Pipe::Fp32, Action::Compute};
+    case Work::Fp16:
+      return {Pipe::Fp16, Action::Compute};
+    case Work::Fp64:
+      return {Pipe::Fp64, Action::Compute};
+    case Work::Special:
+    case Work::WideConversion:
+      return {Pipe::Special, Action::Compute};
+    case Work::Tensor:
+      return {Pipe::Tensor, Action::Compute};
+    case Work::Uniform:
+      return {Pipe::Uniform, Action::Compute};
+    case Work::SpecialRegister:
+      return {Pipe::SpecialRegister, Action::Compute};
+    case Work::Branch:
+    case Work::Barrier:
+      return {Pipe::Branch, Action::Compute};
+    case Work::Shuffle:
+      return {Pipe::LoadStore, Action::Shuffle};
+    case Work::Constant:
+      return {Pipe::Constant, Action::Constant};
+    case Work::Load:
+    case Work::AsyncCopy:
+      return {Pipe::LoadStore, Action::Read};
+    case Work::Store:
+      return {Pipe::LoadStore, Action::Write};
+    case Work::Atomic:
+      return {Pipe::LoadStore, Action::Atomic};
+    case Work::Fence:
+      return {Pipe::None, Action::Fence};
+    case Work::Invalidate:
+      return {Pipe::None, Action::Invalidate};
+    case Work::Sleep:
+      return {Pipe::None, Action::Sleep};
+  }
+  return {};
+}
+
+double tensor_rate(const TensorRates& rates, isa::TensorInput input) {
+  switch (input) {
+    case isa::TensorInput::Tf32:
+      return rates.tf32;
+    case isa::TensorInput::Fp64:
+      return rates.fp64;
+    case isa::TensorInput::Int8:
+      return rates.int8;
+    case isa::TensorInput::Int4:
+      return 2 * rates.int8;
+    case isa::TensorInput::Bit:
+      return 8 * rates.int8;
+    default:
+      return rates.fp16;
+  }
+}
+
+/// How long an instruction keeps its pipe; infinite if the chip has no such pipe.
+double cycles_in_pipe(const SmConfig& sm, const Traits& traits, Pipe pipe) {
+  if (pipe == Pipe::None) return 0;
+  if (pipe == Pipe::Tensor) return traits.tensor_macs / tensor_rate(sm.tensor, traits.tensor_input);
+  const double cycles = isa::warp_size / sm.pipes[pipe].lanes;
+  if (traits.work == Work::WideMultiply) return 2 * cycles;
+  if (traits.work == Work::WideConversion && sm.pipes[Pipe::Fp64].lanes > 0) {
+    return std::max(cycles, isa::warp_size / sm.pipes[Pipe::Fp64].lanes);
+  }
+  return cycles;
+}
+
+/// Cycles that an instruction spends reading registers beyond those that it spends entering its pipe anyway.
+int bank_cycles(int banks, const Traits& traits, int pipe_cycles, const Traits* reused) {
+  if (banks == 0 || traits.control.write_counter != Control::no_counter || traits.work == Work::Tensor) return 0;
+  std::array<int, 16> reads{};
+  const auto& slots = traits.source_slots;
+  for (size_t slot = 0; slot < slots.size(); ++slot) {
+    const bool cached = reused && (reused->control.reuse >> slot & 1) && reused->source_slots[slot] == slots[slot];
+    const bool repeated = std::count(slots.begin(), slots.begin() + slot, slots[slot]) > 0;
+    if (slots[slot] != Traits::no_register && !cached && !repeated) ++reads[slots[slot] % banks];
+  }
+  return std::max(0, std::ranges::max(reads) - std::max(pipe_cycles, 1));
+}
+
+/// Works out which tokens each instruction of one kernel waits for and holds.
+class DependenceRules {
+ public:
+  DependenceRules(const SmConfig& sm, const isa::Program& program, bool scoreboard) : sm_(sm), scoreboard_(scoreboard) {
+    for (const isa::Instruction& instruction : program.instructions) {
+      const Traits& traits = instruction.traits();
+      if (traits.work == Work::AsyncCommit || traits.work == Work::AsyncCopy) has_copies_ = true;
+      if (traits.work == Work::AsyncCommit && traits.control.write_counter != Control::no_counter) {
+        copy_counter_ = traits.control.write_counter;
+      }
+      if (!scoreboard && traits.counter_wait) rings_ |= 1 << traits.counter_wait->counter;
+      if (!tracks_registers_of(traits)) continue;
+      for (const isa::RegisterId written : traits.writes) tracked_.set(written);
+    }
+    if (has_copies_) rings_ |= 1 << copy_counter_;
+  }
+
+  size_t token_count() const {
+    if (tracked_.any()) return tokens::first_register + isa::register_ids;
+    return rings_ != 0 ? tokens::first_register : tokens::first_ring;
+  }
+
+  /// Appends the instruction's three lists to `list`.
+  void apply(const Traits& traits, InstructionTiming& timing, std::vector<TokenId>& list) const {
+    const Control control = scoreboard_ ? Control{} : traits.control;
+    size_t counted = list.size();
+    const auto take_count = [&] { return list.size() - std::exchange(counted, list.size()); };
+    const auto add_counter = [&](std::uint8_t counter) {
+      if (counter != Control::no_counter) list.push_back(tokens::first_counter + counter);
+    };
+    const auto add_registers = [&](const std::vector<isa::RegisterId>& registers) {
+      for (const isa::RegisterId id : registers) {
+        if (tracked_.test(id)) list.push_back(tokens::first_register + id);
+      }
+    };
+
+    const unsigned zero_mask = control.wait_mask | (traits.counter_wait ? traits.counter_wait->zero_mask : 0);
+    for (std::uint8_t counter = 0; counter < Control::counters; ++counter) {
+      if (!scoreboard_ && (zero_mask >> counter & 1) != 0) add_counter(counter);
+    }
+    add_registers(traits.reads);
+    add_registers(traits.writes);
+    if (traits.work == Work::Fence) list.push_back(tokens::in_flight);
+    if (traits.work == Work::Fence && traits.scope == isa::Scope::Device) list.push_back(tokens::writes);
+    timing.wait_count = take_count();
+
+    const bool writes = timing.action == Action::Write || (timing.action == Action::Atomic && traits.writes.empty());
+    add_counter(control.write_counter);
+    if (tracks_registers_of(traits)) add_registers(traits.writes);
+    if (timing.accesses_memory()) list.push_back(writes ? tokens::writes : tokens::in_flight);
+    timing.result_count = take_count();
+
+    add_counter(control.read_counter);
+    if (writes) list.push_back(tokens::in_flight);
+    timing.source_count = take_count();
+
+    place_in_rings(traits, control, timing);
+    timing.waited_rings |= rings_ & zero_mask;
+  }
+
+ private:
+  /// Under control bits, only a fixed latency that is longer than the compiler assumed needs its registers tracked.
+  bool tracks_registers_of(const Traits& traits) const {
+    if (scoreboard_) return true;
+    const Pipe pipe = route_of(traits.work).first;
+    if (traits.control.write_counter != Control::no_counter) return false;
+    return pipe == Pipe::Tensor || (compiled_latency(pipe) > 0 && sm_.pipes[pipe].latency > compiled_latency(pipe));
+  }
+
+  void place_in_rings(const Traits& traits, const Control& control, InstructionTiming& timing) const {
+    const auto has_ring = [&](std::uint8_t counter) { return (rings_ >> counter & 1) != 0; };
+    if (traits.work == Work::AsyncCopy || traits.work == Work::AsyncCommit) {
+      timing.joins_ring = copy_counter_;
+    } else if (has_ring(control.write_counter)) {
+      timing.joins_ring = control.write_counter;
+    }
+    timing.closes_group = timing.joins_ring != InstructionTiming::no_ring && traits.work != Work::AsyncCopy;
+    if (traits.counter_wait && has_ring(traits.counter_wait->counter)) {
+      timing.limited_ring = traits.counter_wait->counter;
+      timing.ring_limit = traits.counter_wait->limit;
+      timing.waited_rings = 1 << timing.limited_ring;
+    }
+  }
+
+  const SmConfig& sm_;
+  bool scoreboard_, has_copies_ = false;
+  std::uint8_t copy_counter_ = 0;
+  unsigned rings_ = 0;
+  std::bitset<isa::register_ids> tracked_;
+};
+
+}  // namespace
+
+KernelTiming::KernelTiming(const GpuConfig& config, const isa::Kernel& kernel, const isa::Program& program)
+    : uses_scoreboard_(config.sm.dependences == SmConfig::Dependences::Scoreboard || !kernel.has_control_bits) {
+  const SmConfig& sm = config.sm;
+  const DependenceRules rules(sm, program, uses_scoreboard_);
+  token_count_ = rules.token_count();
+  const Traits* previous = nullptr;
+  for (const isa::Instruction& instruction : program.instructions) {
+    const Traits& traits = instruction.traits();
+    auto [pipe, action] = route_of(traits.work);
+    // The compiler loads constants with HFMA2 to spare other pipes; a chip without FP16 hardware uses its cores.
+    if (pipe == Pipe::Fp16 && sm.pipes[pipe].lanes == 0) pipe = Pipe::Fp32;
+    const double cycles = std::ceil(cycles_in_pipe(sm, traits, pipe));
+    if (!(cycles <= 0xffff)) {
+      throw InputError(fmt::format("kernel {} needs hardware that {} lacks (sm.pipes.{}): {}",
+                                   isa::demangle(kernel.name), config.name, pipe_names[static_cast<int>(pipe)],
+                                   instruction.text()));
+    }
+
+    InstructionTiming timing{.action = action, .pipe = pipe, .index = static_cast<std::uint32_t>(instructions_.size())};
+    timing.pipe_cycles = static_cast<std::uint16_t>(cycles);
+    timing.latency = pipe == Pipe::None ? 1 : sm.pipes[pipe].latency + (pipe == Pipe::Tensor ? timing.pipe_cycles : 0);
+    if (action == Action::Fence && traits.scope == isa::Scope::Device) timing.latency = sm.load_store.fence_latency;
+    if (!uses_scoreboard_) timing.stall = std::max<int>(traits.control.stall, traits.control.yields ? 2 : 1);
+    const bool fixed = uses_scoreboard_ ? compiled_latency(pipe) > 0 || pipe == Pipe::Tensor
+                                        : traits.control.write_counter == Control::no_counter;
+    timing.result_stall = fixed ? Stall::Wait : Stall::ShortScoreboard;
+    timing.access_bytes = traits.access_bytes;
+    timing.may_leave_sm = traits.space != isa::Space::None && traits.space != isa::Space::Shared;
+    timing.bypasses_l1 = traits.bypasses_l1 || traits.scope == isa::Scope::Device;
+    timing.returns_data = action == Action::Read || !traits.writes.empty();
+    if (const auto& constant = traits.constant_operand; constant && action != Action::Constant) {
+      timing.constant_line = (constant->bank << 16 | constant->offset) / constant_line_bytes;
+    }
+    if (action == Action::Compute) {
+      timing.bank_cycles = bank_cycles(sm.register_banks, traits, timing.pipe_cycles, nullptr);
+      timing.bank_cycles_with_reuse = bank_cycles(sm.register_banks, traits, timing.pipe_cycles, previous);
+    }
+    rules.apply(traits, timing, tokens_);
+    instructions_.push_back(timing);
+    previous = &traits;
+  }
+
+  const TokenId* next = tokens_.data();
+  for (InstructionTiming& timing : instructions_) {
+    timing.tokens = std::exchange(next, next + timing.wait_count + timing.result_count + timing.source_count);
+  }
+}
+
+}  // namespace warpline::gpu

@@ -1,0 +1,97 @@
+#include "sim/gpu/sm/run_ahead.h"
+
+namespace warpline::gpu {
+
+RunAhead::RunAhead(const GpuConfig& config, bool enabled)
+    : config_(config), enabled_(enabled), coalescer_(config.sm.load_store.coalescing), banks_(config.sm.shared.banks) {}
+
+void RunAhead::start(WarpSlot& warp, isa::Block& block, int hardware_slot) {
+  if (spare_.empty()) spare_.push_back(std::make_unique<isa::Warp>());
+  warp.values = std::move(spare_.back());
+  spare_.pop_back();
+  warp.values->start(block, warp.index_in_block, hardware_slot);
+}
+
+void RunAhead::refill(WarpSlot& warp) {
+  if (enabled_ && !warp.values->next_is_timed() && !warp.values->awaits_result())
+    compute(warp, WarpSlot::longest_burst);
+}
+
+void RunAhead::step_at(WarpSlot& warp, Cycle now) {
+  warp.values->set_time(now, static_cast<std::uint64_t>(static_cast<double>(now) * 1e9 / config_.clock_hz));
+  compute(warp, 1);
+}
+
+void RunAhead::recycle(WarpSlot& warp) {
+  if (warp.values) spare_.push_back(std::move(warp.values));
+}
+
+void RunAhead::compute(WarpSlot& warp, int limit) {
+  constexpr size_t enough_lines = 256;
+  isa::Warp& values = *warp.values;
+  const InstructionTiming* const program = warp.program;
+  InstructionCounters* const counters = warp.counters;
+  warp.lines.clear();
+  std::int64_t threads = 0;
+  Step* step = warp.steps.data();
+  for (const Step* const last = step + limit - 1;; ++step) {
+    const std::uint32_t index = values.next();
+    threads += values.active_count();
+    ++counters[index].executions;
+    values.step();
+    *step = {.instruction = index, .flags = values.next() != index + 1 ? std::uint8_t{Step::Jumps} : std::uint8_t{0}};
+    if (program[index].accesses_memory()) {
+      describe_access(warp, program[index], *step);
+      if (warp.lines.size() >= enough_lines) break;
+    }
+    if (step == last || values.state() != isa::Warp::State::Running || values.next_is_timed()) break;
+  }
+  warp.run->sm.thread_instructions += threads;
+  warp.next_step = 0;
+  warp.next_line = 0;
+  warp.step_count = step - warp.steps.data() + 1;
+  warp.run->sm.warp_instructions += warp.step_count;
+
+  if (values.state() == isa::Warp::State::AtBarrier) step->flags = Step::ReachesBarrier;
+  if (values.state() == isa::Warp::State::Exited) {
+    step->flags = Step::Exits;
+    if (!values.awaits_result()) recycle(warp);
+  }
+}
+
+void RunAhead::describe_access(WarpSlot& warp, const InstructionTiming& timing, Step& step) const {
+  using Action = InstructionTiming::Action;
+  const isa::Access& access = warp.values->access();
+  const int bytes = timing.access_bytes;
+  const size_t lines_before = warp.lines.size();
+  if (timing.action == Action::Constant) {
+    step.passes = access.constant_lanes != 0 ? Coalescer::constant(access, bytes, warp.lines) : 1;
+    step.lines = warp.lines.size() - lines_before;
+    return;
+  }
+
+  SmCounters& counters = warp.run->sm;
+  std::int64_t cycles = 0;
+  if (timing.action != Action::Shuffle) {
+    const bool atomic = timing.action == Action::Atomic;
+    const AccessKind kind = atomic                           ? AccessKind::Atomic
+                            : timing.action == Action::Write ? AccessKind::Write
+                                                             : AccessKind::Read;
+    if (access.global_lanes != 0) coalescer_.global(access, bytes, kind, warp.lines);
+    if (access.local_lanes != 0) coalescer_.local(access, bytes, kind, warp.local_line, warp.lines);
+    step.lines = warp.lines.size() - lines_before;
+    if (step.lines > 0 && !config_.has_plain_memory()) {
+      cycles = std::max(ceil_div<int>(step.lines, config_.l1.lines_per_cycle), bytes / 8);
+    }
+    if (access.shared_lanes != 0) {
+      const int passes = banks_.passes(access, bytes, atomic, warp.run->bank_memos[timing.index]);
+      counters.shared_passes += passes;
+      if (passes > 1) counters.shared_conflicts += std::max(0, passes - banks_.least_passes(bytes));
+      cycles = std::max(cycles, passes * (atomic ? config_.sm.shared.atomic_cycles : config_.sm.shared.pass_cycles));
+    }
+  }
+  step.passes = std::clamp<std::int64_t>(cycles, timing.pipe_cycles, 0xffff);
+  counters.load_store_cycles += step.passes;
+}
+
+}  // namespace warpline::gpu

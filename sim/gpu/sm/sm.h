@@ -1,0 +1,95 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "isa/block.h"
+#include "isa/ordered_queue.h"
+#include "sim/gpu/sm/fetch_unit.h"
+#include "sim/gpu/sm/load_store_unit.h"
+#include "sim/gpu/sm/run_ahead.h"
+
+namespace warpline::gpu {
+
+/// A block that starts, or has finished, on an SM.
+struct BlockEvent {
+  Cycle cycle = 0;
+  int sm = 0;
+  KernelRun* run = nullptr;
+  std::uint64_t block = 0;
+};
+
+struct ResidentBlock {
+  isa::Block state;
+  KernelRun* run = nullptr;  ///< null while this entry is free
+  std::vector<WarpSlot*> warps;
+  int unretired = 0;
+  /// Stands in for the next instruction of each warp that has exited.
+  std::array<InstructionTiming, isa::Block::max_warps> retirements;
+};
+
+/// A streaming multiprocessor. Blocks and replies are handed to it ahead of their time, so it can advance alone
+/// through any span in which nothing else can reach it.
+class Sm {
+ public:
+  Sm(const GpuConfig& config, int index, std::vector<Dispatcher*> dispatchers, RunAhead& run_ahead);
+  Sm(const Sm&) = delete;
+  Sm& operator=(const Sm&) = delete;
+
+  /// Blocks must be given in order of time.
+  void assign(const BlockEvent& start) { arrivals_.push_back(start); }
+  Outstanding& outstanding() { return outstanding_; }
+  isa::OrderedQueue& ordered_accesses() { return ordered_; }
+  /// Blocks that have finished, for the caller to take.
+  std::vector<BlockEvent>& finished_blocks() { return finished_; }
+
+  /// Simulates every cycle before `until`, and gives the next one with something to do.
+  Cycle advance(Cycle until);
+
+  void empty_caches();
+  /// Adds the warps that have not exited. False if they do not tell the whole story, because a block is about to start
+  /// or end, or a barrier is about to be reached.
+  bool list_live_warps(std::vector<isa::Warp*>& warps) const;
+
+ private:
+  /// How long this SM has held blocks of one launch.
+  struct Stay {
+    KernelRun* run;
+    int blocks;
+    Cycle since;
+  };
+
+  Cycle next_arrival() const { return arrivals_.empty() ? never : arrivals_.front().cycle; }
+  void start_block(const BlockEvent& start);
+  void start_warp(ResidentBlock& block, int index_in_block, size_t slot, Cycle now);
+  void issue(WarpSlot& warp, int dispatcher, Cycle now);
+  Cycle enter_pipe(WarpSlot& warp, Cycle cycles, Cycle now);
+  void move_to_next(WarpSlot& warp, Cycle now);
+  void reach_barrier(WarpSlot& warp, Cycle now);
+  void exit(WarpSlot& warp, Cycle now);
+  void release(ResidentBlock& block, std::uint32_t warps, Cycle now);
+  void retire(WarpSlot& warp, Cycle now);
+  void finish_block(ResidentBlock& block, Cycle now);
+
+  const GpuConfig& config_;
+  int index_;
+  std::vector<Dispatcher*> dispatchers_;
+  RunAhead& run_ahead_;
+  Cycle core_cycles_;                ///< that an instruction keeps its dispatcher's cores
+  unsigned pipes_on_cores_ = 0;      ///< a bit each, if they can get in each other's way
+  PerPipe<Cycle> shared_free_at_{};  ///< of pipes that the dispatchers share
+  Outstanding outstanding_;
+  LoadStoreUnit load_store_;
+  FetchUnit fetch_;
+  isa::OrderedQueue ordered_;
+
+  std::vector<std::unique_ptr<WarpSlot>> slots_;
+  std::vector<std::unique_ptr<ResidentBlock>> blocks_;
+  std::vector<Stay> stays_;
+  std::int64_t latest_launch_ = -1;
+  std::deque<BlockEvent> arrivals_;
+  std::vector<BlockEvent> finished_;
+};
+
+}  // namespace warpline::gpu

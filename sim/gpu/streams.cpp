@@ -1,0 +1,55 @@
+#include "sim/gpu/streams.h"
+
+#include <algorithm>
+
+namespace warpline::gpu {
+
+void Streams::add(StreamId stream, Cycle issued, Work work) {
+  streams_[stream].items.push_back({issued, std::nullopt, std::move(work)});
+}
+
+Marker Streams::mark(StreamId stream, Cycle issued) {
+  const size_t index = markers_.size();
+  markers_.push_back(never);
+  add(stream, issued, [this, index](Cycle now) { return markers_[index] = now; });
+  return static_cast<Marker>(index);
+}
+
+void Streams::wait(StreamId stream, Cycle issued, Marker marker) {
+  streams_[stream].items.push_back({issued, marker, [](Cycle now) { return now; }});
+}
+
+std::vector<Marker> Streams::mark_all(Cycle issued) {
+  std::vector<Marker> markers;
+  markers.reserve(streams_.size());
+  for (const auto& [id, stream] : streams_) markers.push_back(mark(id, issued));
+  return markers;
+}
+
+Cycle Streams::due(const Stream& stream) const {
+  if (stream.items.empty()) return stream.free_at;
+  const Item& item = stream.items.front();
+  return std::max({stream.free_at, item.issued, item.after ? reached_at(*item.after) : 0});
+}
+
+Cycle Streams::next_cycle() const {
+  Cycle next = never;
+  for (const auto& [id, stream] : streams_) next = std::min(next, due(stream));
+  return next;
+}
+
+void Streams::advance() {
+  const auto first = std::ranges::min_element(streams_, {}, [&](const auto& entry) { return due(entry.second); });
+  Stream& stream = first->second;
+  const Cycle now = due(stream);
+  if (!stream.items.empty()) {
+    const Work work = std::move(stream.items.front().work);
+    stream.items.pop_front();
+    stream.free_at = never;
+    const Cycle end = work(now);
+    stream.free_at = std::min(stream.free_at, end);
+  }
+  if (stream.items.empty() && stream.free_at <= now) streams_.erase(first);
+}
+
+}  // namespace warpline::gpu

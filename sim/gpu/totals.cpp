@@ -1,0 +1,72 @@
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "sim/gpu/simulated_gpu.h"
+
+namespace warpline::gpu {
+namespace {
+
+using Launches = std::list<Results>;
+
+/// A statistic of a launch or, given a group's name, of that group.
+double number_in(const Results& launch, std::string_view group, std::string_view name) {
+  return (group.empty() ? launch : launch.items(group).front()).number(name);
+}
+
+/// Counts add up. Anything else is a mean, weighted by what it is a ratio of.
+Value total_of(const Launches& launches, std::string_view group, const Statistic& statistic) {
+  static const std::map<std::string_view, std::pair<std::string_view, std::string_view>> denominators{
+      {"achieved_warps", {"", "active_cycles"}},   {"occupancy", {"", "active_cycles"}},
+      {"l1_hit_rate", {"traffic", "l1_sectors"}},  {"l2_hit_rate", {"traffic", "l2_sectors"}},
+      {"mean_load_latency", {"traffic", "reads"}},
+  };
+  const bool is_count = std::holds_alternative<std::int64_t>(statistic.value);
+  const bool adds_up = is_count || statistic.unit == Unit::Seconds;
+  const auto found = denominators.find(statistic.name);
+  double sum = 0, weights = 0;
+  for (const Results& launch : launches) {
+    double weight = 1;
+    if (!adds_up) {
+      weight = found == denominators.end() ? launch.number("cycles")
+                                           : number_in(launch, found->second.first, found->second.second);
+    }
+    sum += weight * number_in(launch, group, statistic.name);
+    weights += weight;
+  }
+  if (is_count) return static_cast<std::int64_t>(sum);
+  return adds_up || weights == 0 ? sum : sum / weights;
+}
+
+void add_totals(Results& totals, const Launches& launches) {
+  static const std::set<std::string_view> of_one_launch{"name",  "symbol",    "code",        "grid",
+                                                        "block", "registers", "shared_bytes"};
+  const auto length = [](const Results& launch) { return launch.find("cycles") ? launch.number("cycles") : 0; };
+  const Results& longest = *std::ranges::max_element(launches, {}, length);
+  for (const Statistic& statistic : longest.statistics()) {
+    if (of_one_launch.contains(statistic.name)) continue;
+    const bool of_longest = std::holds_alternative<std::string>(statistic.value) || statistic.name == "resident_warps";
+    const Value total = of_longest || launches.size() == 1 ? statistic.value : total_of(launches, "", statistic);
+    totals.add(statistic.name, total, statistic.unit, statistic.description);
+  }
+  for (const Results::Child& group : longest.children()) {
+    if (group.is_list) continue;
+    for (const Statistic& statistic : group.items.front().statistics()) {
+      totals.group(group.name)
+          .add(statistic.name, total_of(launches, group.name, statistic), statistic.unit, statistic.description);
+    }
+  }
+}
+
+}  // namespace
+
+Results merge_results(std::vector<Results> parts) {
+  Launches launches;
+  for (Results& part : parts) launches.splice(launches.end(), part.list("kernels"));
+  Results totals;
+  if (!launches.empty()) add_totals(totals, launches);
+  totals.list("kernels") = std::move(launches);
+  return totals;
+}
+
+}  // namespace warpline::gpu
