@@ -19,8 +19,9 @@ bool spells_infinity(const std::string& text) { return boost::iequals(text, "inf
 /// text.
 class ParameterReader {
  public:
-  ParameterReader(const Node& declaration, const std::vector<Node>& overrides)
-      : declaration_(declaration), fallback_(default_of(declaration)), chosen_(&fallback_) {
+  ParameterReader(const Node& declaration, const std::vector<Node>& overrides) : declaration_(declaration) {
+    if (declaration.is_map()) declaration.allow_only({"default", "min", "max", "choices", "unit", "description"});
+    chosen_ = fallback_ = declaration.is_map() ? &declaration.at("default") : &declaration;
     parameter_ = {.key = "workload." + declaration.key, .origin = "default"};
     for (const Node& assignment : overrides) {
       if (assignment.path != parameter_.key) continue;
@@ -45,17 +46,11 @@ class ParameterReader {
   }
 
  private:
-  static const Node& default_of(const Node& declaration) {
-    if (!declaration.is_map()) return declaration;
-    declaration.allow_only({"default", "min", "max", "choices", "unit", "description"});
-    return declaration.at("default");
-  }
-
   const Node* option(std::string_view key) const { return declaration_.is_map() ? declaration_.find(key) : nullptr; }
 
   /// A mistyped number, such as `2OO`, counts as one and is refused; a file such as `1.png` does not.
   bool is_number() const {
-    const std::string& text = fallback_.text();
+    const std::string& text = fallback_->text();
     if (spells_infinity(text) || option("min") || option("max") || option("unit")) return true;
     const size_t digit = text.find_first_of("0123456789"), dot = text.rfind('.');
     const bool has_extension = dot != std::string::npos && std::isalpha(static_cast<unsigned char>(text[dot + 1]));
@@ -75,9 +70,9 @@ class ParameterReader {
   }
 
   void read_number() {
-    const double usual = number(&fallback_);
+    const double usual = number(fallback_);
     const bool whole =
-        std::isinf(usual) || (usual == std::floor(usual) && fallback_.text().find('.') == std::string::npos);
+        std::isinf(usual) || (usual == std::floor(usual) && fallback_->text().find('.') == std::string::npos);
     const Range range{number(option("min"), -HUGE_VAL), number(option("max"), HUGE_VAL)};
     if (spells_infinity(parameter_.text) && (std::isinf(usual) || std::isinf(number(option("max"))))) {
       parameter_.value = HUGE_VAL;
@@ -99,8 +94,8 @@ class ParameterReader {
                                                         : "a number";
   }
 
-  const Node &declaration_, &fallback_;
-  const Node* chosen_;
+  const Node& declaration_;
+  const Node *fallback_, *chosen_;
   Parameter parameter_;
 };
 

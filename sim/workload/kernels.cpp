@@ -42,7 +42,8 @@ std::string squeezed(const std::string& name) {
     const size_t number = kept.find_last_not_of("0123456789");
     const bool after_number =
         number != std::string::npos && number + 1 < kept.size() && std::ispunct(kept[number]) && kept[number] != '_';
-    if (letter != ' ' && !(after_number && (letter == 'u' || letter == 'l'))) kept += letter;
+    const bool is_suffix = after_number && (letter == 'u' || letter == 'l');
+    if (letter != ' ' && !is_suffix) kept += letter;
   }
   return kept;
 }
@@ -70,6 +71,7 @@ const Symbol& find_symbol(const std::vector<Symbol>& symbols, const std::string&
   if (found.size() == 1) return *found.front();
 
   std::vector<std::string> names;
+  names.reserve(symbols.size());
   for (const Symbol* symbol : found) names.push_back(isa::demangle(symbol->name));
   if (!found.empty()) written.refuse(fmt::format("'{}' could be any of: {}", typed, fmt::join(names, "; ")));
   for (const Symbol& symbol : symbols) names.push_back(Signature(isa::demangle(symbol.name)).name);

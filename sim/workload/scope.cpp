@@ -73,7 +73,7 @@ Number Scope::number(const SyntaxPtr& expression, const Node& written) const {
 
 Whole Scope::whole(const Node& expression, Range range) const {
   const Number value = number(expression);
-  if (!(to_real(value) >= range.min && to_real(value) <= range.max)) {
+  if (to_real(value) < range.min || to_real(value) > range.max) {
     const bool plain = expression.text() == to_text(value);
     expression.refuse(fmt::format("expected {} to {}, got {}{}", format_quantity(range.min, Unit::None),
                                   format_quantity(range.max, Unit::None), to_text(value),

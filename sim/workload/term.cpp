@@ -9,7 +9,7 @@ using Spread = Term::Spread;
 
 /// The number of steps from `from` to before `to`.
 Whole range_length(Whole from, Whole to, Whole step) {
-  return to > from ? truncate(static_cast<double>((static_cast<size_t>(to) - from - 1) / step) + 1) : 0;
+  return to > from ? std::min<size_t>((static_cast<size_t>(to) - from - 1) / step + 1, INT64_MAX) : 0;
 }
 
 /// Takes `next` as the new total in the lanes that are still running. Totals are copied as bits, whatever their type.
