@@ -1,1 +1,1 @@
-warpline_library(study PUBLIC warpline::report warpline::toolkit)
+warpline_library(study PUBLIC warpline::report warpline::toolkit PRIVATE warpline::gpu warpline::workload)

@@ -4,8 +4,10 @@
 
 namespace warpline::study {
 
+Machine gpu_machine();
+
 const std::vector<Machine>& machines() {
-  static const std::vector<Machine> all = {};
+  static const std::vector<Machine> all = {gpu_machine()};
   return all;
 }
 
