@@ -79,15 +79,6 @@ std::string byte_count(double bytes) { return format_quantity(bytes, Unit::Bytes
 
 }  // namespace
 
-Buffers::~Buffers() {
-  try {
-    for (const Buffer& buffer : buffers_) {
-      if (!buffer.is_variable && buffer.address != 0) device_.release(buffer.address);
-    }
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a device that has failed says so again here
-  }
-}
-
 void Buffers::add(const Node& declaration, std::optional<DeviceRange> variable) {
   declaration.allow_only({"type", "shape", "fill", "file", "expect", "expect_file", "tolerance", "save"});
   Scope& scope = context_.scope;
@@ -236,6 +227,9 @@ size_t Buffers::finish(Outputs* outputs) {
     if (const auto mismatch = first_mismatch(name, actual, *buffer.expected, buffer.tolerance)) {
       failure = fmt::format("{}: wrong output: {}", buffer.declaration.where.str(), *mismatch);
     }
+  }
+  for (const Buffer& buffer : buffers_) {
+    if (!buffer.is_variable) device_.release(buffer.address);
   }
   if (!failure.empty()) throw WorkFailure(failure);
   return checked;

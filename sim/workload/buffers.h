@@ -12,9 +12,6 @@ namespace warpline::workload {
 class Buffers {
  public:
   Buffers(Context& context, Device& device) : context_(context), device_(device) {}
-  ~Buffers();
-  Buffers(const Buffers&) = delete;
-  Buffers& operator=(const Buffers&) = delete;
 
   /// Reads one entry of `buffers`, or of `variables` if `variable` is given, and names it in the context's scope.
   void add(const Node& declaration, std::optional<DeviceRange> variable = {});
@@ -24,7 +21,7 @@ class Buffers {
   void upload(bool device_is_zeroed);
   /// Puts back what the launches changed. The rest is left alone, and so stays in the caches.
   void restore();
-  /// Saves and checks the outputs, and gives the number of elements checked.
+  /// Saves and checks the outputs, frees the device's memory, and gives the number of elements checked.
   size_t finish(Outputs* outputs);
 
  private:
