@@ -1,0 +1,8 @@
+find_package(benchmark QUIET)
+if(NOT benchmark_FOUND)
+  message(STATUS "Google Benchmark is not installed, so there is no target 'benchmarks'")
+  return()
+endif()
+
+add_executable(benchmarks EXCLUDE_FROM_ALL workloads.cpp)
+target_link_libraries(benchmarks PRIVATE warpline::gpu warpline::workload benchmark::benchmark)
