@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "isa/arithmetic/formats.h"
 #include "isa/decode/layout.h"
-#include "isa/half.h"
 #include "isa/listing/text.h"
 #include "sim/core/error.h"
 
@@ -189,8 +189,8 @@ std::uint64_t Decoder::immediate_bits(const Operand& operand, Type type) {
   }
   if (type == Type::F64) return std::bit_cast<std::uint64_t>(first);
   if (type == Type::F32) return std::bit_cast<std::uint32_t>(static_cast<float>(first));
-  const Half format = type == Type::F16 || type == Type::F16x2 ? Half::F16 : Half::Bf16;
-  return std::uint32_t{to_half(first, format)} << 16 | to_half(second, format);
+  const FloatFormat format = type == Type::F16 || type == Type::F16x2 ? fp16 : bf16;
+  return format.encode(first, Rounding::Nearest) << 16 | format.encode(second, Rounding::Nearest);
 }
 
 Predicate Decoder::place_predicate(const Operand& operand, std::vector<RegisterId>& record) const {

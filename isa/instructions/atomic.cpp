@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "isa/address_map.h"
-#include "isa/half.h"
+#include "isa/arithmetic/formats.h"
 #include "isa/instructions/addressing.h"
 #include "isa/instructions/instructions.h"
 
@@ -44,9 +44,12 @@ float add_flushing(float a, float b) {
   return std::isnan(sum) ? std::bit_cast<float>(0x7fffffff) : sum;
 }
 
-std::uint16_t combine_halves(AtomicMode mode, Half format, std::uint16_t old, std::uint16_t operand) {
-  const double a = from_half(old, format), b = from_half(operand, format);
-  return to_half(mode == AtomicMode::Min ? std::fmin(a, b) : mode == AtomicMode::Max ? std::fmax(a, b) : a + b, format);
+std::uint16_t combine_halves(AtomicMode mode, FloatFormat format, std::uint16_t old, std::uint16_t operand) {
+  const double a = format.decode(old), b = format.decode(operand);
+  return format.encode(mode == AtomicMode::Min   ? std::fmin(a, b)
+                       : mode == AtomicMode::Max ? std::fmax(a, b)
+                                                 : a + b,
+                       Rounding::Nearest);
 }
 
 /// Applies `combine` to each element of a value, of which vector atomics have several.
@@ -78,7 +81,7 @@ AtomicWords combine(const MemoryForm& form, const AtomicWords& old, const Atomic
       return elementwise<double>(old, operand, 8, std::plus{});
     default:
       return elementwise<std::uint16_t>(old, operand, form.bytes, [&](std::uint16_t a, std::uint16_t b) {
-        return combine_halves(mode, type == AtomicType::F16 ? Half::F16 : Half::Bf16, a, b);
+        return combine_halves(mode, type == AtomicType::F16 ? fp16 : bf16, a, b);
       });
   }
 }

@@ -296,6 +296,7 @@ void sleep_lanes(Registers& r, const Operation& op, LaneMask lanes) {
 Handler decode_sleep(Decoder& d) {
   d.traits.work = Work::Sleep;
   d.traits.timed = true;
+  d.take("WARP");
   d.operation.fields[0] = d.take("SYNCS");  // An mbarrier may end this sleep at any time, so it does not last.
   d.source();
   return sleep_lanes;

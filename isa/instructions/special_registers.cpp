@@ -69,6 +69,7 @@ constexpr SpecialRegister special_registers[] = {
     {"SR_CGASIZE", read_scalar<[](View) { return 1; }>},
     {"SR_SWINHI", read_scalar<[](View) { return shared_window; }>},
     {"SR_LWINHI", read_scalar<[](View) { return local_window; }>},
+    {"SR_LMEMHIOFF", read_scalar<[](View) { return 0; }>},  // the bottom of the stack
     {"SR_SMEMSZ", read_scalar<[](View w) { return w.shared.size(); }>},
     {"SR_VIRTUALSMID", read_scalar<[](View w) { return w.block->sm(); }>},
     {"SR_VIRTID", read_scalar<[](View w) { return w.slot << 8; }>},

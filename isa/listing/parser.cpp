@@ -50,10 +50,12 @@ class ListingParser {
     std::string_view rest = trim(code);
     if (rest.empty() && word && low_word_) section().code.back().encoding = {*low_word_, *word};
     low_word_.reset();
-    read_labels(rest);
-    if (skip(rest, ".")) return read_directive(rest);
     while (!rest.empty()) {
-      if (const std::string_view text = trim(take_until(rest, ';')); !text.empty()) {
+      std::string_view text = trim(take_until(rest, ';'));
+      read_labels(text);
+      if (skip(text, ".")) {
+        read_directive(text);
+      } else if (!text.empty()) {
         add_instruction(text);
         low_word_ = word;
       }
@@ -167,7 +169,7 @@ class ListingParser {
                                                       "GLOBAL",  "WEAK",        "SECTIONENTSIZE", "STRING"};
     const std::string_view written = take_while(line, is_symbol_character);
     const std::string name = upper_case(written);
-    line = trim(line.substr(0, line.find(';')));
+    line = trim(line);
     if (const auto data = data_bytes.find(name); data != data_bytes.end()) return read_data(line, data->second);
     if (name == "ZERO") return resize(section().size + amount(line, 0, largest_section));
     if (name == "ALIGN") return resize(round_up(section().size, amount(line, 1, 1 << 20)));

@@ -12,6 +12,23 @@ isa::FunctionalCounts KernelRunner::run(std::uint32_t blocks, std::uint32_t thre
   return isa::run_functional(grid, resident_blocks);
 }
 
+Lanes by_lane(const std::function<std::uint32_t(unsigned lane)>& value) {
+  Lanes lanes(isa::warp_size);
+  for (unsigned lane = 0; lane < lanes.size(); ++lane) lanes[lane] = value(lane);
+  return lanes;
+}
+
+Lanes lane_numbers() { return by_lane(std::identity{}); }
+
+std::string fault_of(isa::Fault::Kind kind, const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const isa::Fault& fault) {
+    return fault.kind == kind ? fault.what() : "a fault of another kind";
+  }
+  return "no fault";
+}
+
 std::vector<Lanes> run_warp(std::string_view code, const std::vector<Lanes>& inputs, size_t outputs) {
   constexpr size_t row_bytes = sizeof(isa::Row);
   std::string listing =

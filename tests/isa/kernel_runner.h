@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "isa/fault.h"
 #include "isa/functional.h"
 
 namespace warpline::testing {
@@ -49,8 +51,15 @@ class KernelRunner {
 
 using Lanes = std::vector<std::uint32_t>;
 
+Lanes by_lane(const std::function<std::uint32_t(unsigned lane)>& value);
+Lanes lane_numbers();
+
+/// The message of the Fault that `action` throws, if it is of this kind.
+std::string fault_of(isa::Fault::Kind kind, const std::function<void()>& action);
+
 /// Runs instructions in one warp. R0, R1... start as `inputs`, of up to 32 values each, repeated to fill the warp.
-/// Gives the final R0 to R(outputs - 1). The code must run to its end and leave R200 and above alone.
+/// Gives the final R0 to R(outputs - 1). The code must run to its end and leave R200 and above alone:
+/// R200 addresses the lane's word of a buffer that holds the inputs, and R202 is the lane's number.
 std::vector<Lanes> run_warp(std::string_view code, const std::vector<Lanes>& inputs, size_t outputs);
 
 }  // namespace warpline::testing
