@@ -76,10 +76,10 @@ constexpr ElementType describe_element(std::string_view name, std::string_view c
                                [&](Whole offset) { return offset < 0 ? 0 : static_cast<Computed>(elements[offset]); });
               },
           .store =
-              [](const void* from, std::byte* to, size_t count) {
+              [](const void* from, std::byte* to, size_t count, size_t stride) {
                 const auto* values = static_cast<const Computed*>(from);
-                std::transform(values, values + count, reinterpret_cast<Stored*>(to),
-                               [](Computed value) { return static_cast<Stored>(value); });
+                auto* elements = reinterpret_cast<Stored*>(to);
+                for (size_t at = 0; at < count; ++at) elements[at * stride] = static_cast<Stored>(values[at]);
               }};
 }
 
@@ -118,7 +118,7 @@ Number ElementType::get(const std::byte* element) const {
 void ElementType::set(std::byte* element, Number value) const {
   if (real) value = to_real(value);
   if (!real && std::holds_alternative<double>(value)) value = truncate(to_real(value));
-  std::visit([&](auto computed) { store(&computed, element, 1); }, value);
+  std::visit([&](auto computed) { store(&computed, element, 1, 1); }, value);
 }
 
 std::span<const ElementType> element_types() { return all_element_types; }

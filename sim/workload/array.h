@@ -19,7 +19,7 @@ using Number = std::variant<Whole, double>;
 double to_real(Number number);
 std::string to_text(Number number);
 
-/// How a buffer's elements are stored. `load` and `store` convert `count` consecutive elements from and to `double`
+/// How a buffer's elements are stored. `load` and `store` convert `count` elements from and to `double`
 /// if the type is real and Whole if it is not. Whole numbers wrap to fit and real ones round to nearest.
 struct ElementType {
   std::string_view name, c_name, npy_name;
@@ -28,7 +28,7 @@ struct ElementType {
   double tolerance;  ///< the relative error that a check allows by default
   void (*load)(const std::byte* from, void* to, size_t count);
   void (*gather)(const std::byte* from, const Whole* offsets, void* to, size_t count);  ///< a negative offset gives 0
-  void (*store)(const void* from, std::byte* to, size_t count);
+  void (*store)(const void* from, std::byte* to, size_t count, size_t stride);
 
   Number get(const std::byte* element) const;
   /// A real number is truncated for a whole type.

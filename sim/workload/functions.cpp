@@ -106,7 +106,7 @@ TermPtr convert(const ElementType& type, const TermPtr& term) {
   const TermPtr value = type.real ? as_real(term) : term->real ? map_lanes<double>(truncate, {term}) : term;
   return derived_term(type.real, {value}, [&type, value](Term& converted) {
     alignas(Whole) std::byte stored[Term::lanes * sizeof(Whole)];
-    type.store(value->evaluate<Whole>(), stored, converted.width());
+    type.store(value->evaluate<Whole>(), stored, converted.width(), 1);
     type.load(stored, converted.wholes.data(), converted.width());
   });
 }

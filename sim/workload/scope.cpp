@@ -115,10 +115,7 @@ void Scope::fill(Array& array, const std::vector<std::string>& indices, const No
   term = type.real ? as_real(term) : at_place_of(expression, [&] { return as_whole(term); });
   if (lane_axis < shape.size()) term = in_every_lane(term);
   for_each_batch(target, lane_axis, lane_stride, [&](Whole element, Whole count) {
-    const Whole* values = term->evaluate<Whole>();
-    if (lane_stride == 1) return type.store(values, array.element(element), count);
-    for (Whole lane = 0; lane < count; ++lane)
-      type.store(values + lane, array.element(element + lane * lane_stride), 1);
+    type.store(term->evaluate<Whole>(), array.element(element), count, lane_stride);
   });
 }
 

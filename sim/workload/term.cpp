@@ -21,7 +21,8 @@ void advance_total(const Loop& loop, auto&& is_running) {
 }
 
 void advance_total(const Loop& loop) {
-  std::memcpy(loop.total->values<Whole>(), loop.next->evaluate<Whole>(), loop.total->width() * sizeof(Whole));
+  loop.next->evaluate<Whole>();
+  vectorised([&] { loop.total->wholes = loop.next->wholes; });
 }
 
 void reset_total(const Loop& loop) {
@@ -74,11 +75,9 @@ TermPtr as_real(const TermPtr& term) {
 TermPtr in_every_lane(const TermPtr& term) {
   if (!term->uniform()) return term;
   return derived_term(term->real, {variable_term(term->outermost, Spread::Varying)}, [term](Term& copy) {
-    if (term->real) {
-      copy.reals.fill(*term->evaluate<double>());
-    } else {
-      copy.wholes.fill(*term->evaluate<Whole>());
-    }
+    term->evaluate<Whole>();
+    const Whole bits = term->wholes[0];
+    if (bits != copy.wholes[0]) vectorised([&] { copy.wholes.fill(bits); });
   });
 }
 
@@ -90,7 +89,8 @@ TermPtr element_term(const Array& array, const Terms& subscripts) {
   TermPtr start = constant_term(Whole{0});
   const auto step_in = [&](const TermPtr& outer, size_t axis) {
     const auto inner = [extent = shape[axis]](Whole offset, Whole subscript) {
-      return offset < 0 || subscript < 0 || subscript >= extent ? -1 : offset * extent + subscript;
+      const bool inside = (offset | subscript | (extent - 1 - subscript)) >= 0;
+      return inside ? offset * extent + subscript : -1;
     };
     return map_lanes<Whole, Whole>(inner, {outer, subscripts[axis]});
   };

@@ -23,7 +23,7 @@ struct Term {
   Spread spread = Spread::Uniform;
   int outermost = no_variable;         ///< the depth of the outermost index or loop variable that it depends on
   std::function<void(Term&)> compute;  ///< empty for a constant or a variable
-  union {
+  union alignas(64) {
     std::array<Whole, lanes> wholes{};
     std::array<double, lanes> reals;
   };
@@ -41,6 +41,7 @@ struct Term {
     }
   }
 
+  /// Code that only moves values about takes them as Whole, whatever their type.
   template <class Type>
   const Type* evaluate() {
     if (compute) compute(*this);
@@ -52,7 +53,7 @@ struct Term {
 
   /// Sets a variable: lane `n` becomes `first + n * step`.
   void count_from(Whole first, Whole step = 1) {
-    for (int lane = 0, end = width(); lane < end; ++lane) wholes[lane] = first + lane * static_cast<size_t>(step);
+    for (int lane = 0, end = width(); lane < end; ++lane, first += step) wholes[lane] = first;
   }
 };
 
@@ -68,6 +69,14 @@ TermPtr as_real(const TermPtr& term);
 /// The same values, with every lane filled in.
 TermPtr in_every_lane(const TermPtr& term);
 
+/// Runs `loop` compiled for AVX2 if the processor has it.
+void vectorised(auto&& loop) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) return [&]() __attribute__((target("avx2"), flatten)) { loop(); }();
+#endif
+  loop();
+}
+
 /// Applies `function` lane by lane. Its parameters, `Types`, must be those of the operands.
 template <class... Types, class Function>
 TermPtr map_lanes(Function function, Terms operands) {
@@ -75,9 +84,12 @@ TermPtr map_lanes(Function function, Terms operands) {
   if (!std::ranges::all_of(operands, &Term::uniform)) std::ranges::transform(operands, operands.begin(), in_every_lane);
   return [&]<size_t... operand>(std::index_sequence<operand...>) {
     return derived_term(std::is_same_v<Result, double>, operands, [function, operands](Term& term) {
-      [&](Result* __restrict results, const Types* __restrict... values) {
+      [&](Result* results, const Types*... values) {
         if (term.uniform()) return void(*results = function(*values...));
-        for (int lane = 0; lane < Term::lanes; ++lane) results[lane] = function(values[lane]...);
+        vectorised([&function, results, values...] {
+#pragma omp simd
+          for (int lane = 0; lane < Term::lanes; ++lane) results[lane] = function(values[lane]...);
+        });
       }(term.values<Result>(), operands[operand]->template evaluate<Types>()...);
     });
   }(std::index_sequence_for<Types...>());
