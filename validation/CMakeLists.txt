@@ -24,4 +24,10 @@ target_link_libraries(warpline-measure PRIVATE warpline_portable fmt::fmt-header
 target_compile_options(warpline-measure PRIVATE -O0)
 target_link_options(warpline-measure PRIVATE -static-libstdc++ -static-libgcc)
 
+file(GLOB sources CONFIGURE_DEPENDS accuracy/*.cpp calibration/*.cpp)
+add_library(warpline_validation STATIC ${sources} $<TARGET_OBJECTS:warpline_portable>)
+add_library(warpline::validation ALIAS warpline_validation)
+target_link_libraries(warpline_validation PUBLIC warpline::exec warpline::report warpline::workload ${CMAKE_DL_LIBS})
+add_dependencies(warpline_validation warpline-measure)
+
 warpline_add_folders(*)
