@@ -1,0 +1,215 @@
+// Which microbenchmark determines which parameter. Fits run in the order written here, from the SM outwards.
+#include "validation/calibration/calibrate.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/gpu/config.h"
+#include "validation/accuracy/comparison.h"
+#include "validation/calibration/draft.h"
+
+namespace warpline::validation {
+namespace {
+
+constexpr int dispatchers = 4;
+
+double nearest_power_of_two(double value) { return std::exp2(std::round(std::log2(value))); }
+
+/// A dispatcher's share of what the SM does in a cycle, where an instruction does `work`.
+double per_dispatcher(const Draft& d, const std::string& pipe, double work) {
+  return work / dispatchers / d["pipe.interval/" + pipe];
+}
+
+/// The points of a series, such as each size of `l1.capacity_kib`, with their figures.
+std::map<int, double> curve(const Measurements& measurements, const std::string& series) {
+  std::map<int, double> points;
+  for (const auto& [name, figure] : measurements.figures)
+    if (name.starts_with(series + "/") && name.find(':') == std::string::npos) points[std::atoi(&name[series.size() + 1])] = figure.median;
+  if (points.empty()) throw InputError("the results lack '" + series + "'; measure the card again with this version");
+  return points;
+}
+
+/// Where a rising curve first passes `level`.
+double crossing(const std::map<int, double>& points, double level) {
+  const auto above = std::ranges::find_if(points, [&](const auto& point) { return point.second > level; });
+  if (above == points.begin() || above == points.end()) return (above == points.end() ? std::prev(above) : above)->first;
+  const auto [x, y] = *std::prev(above);
+  return x + (above->first - x) * (level - y) / (above->second - y);
+}
+
+void take_from_driver(Draft& d) {
+  const DeviceProperties& card = d.card();
+  const auto reported = [&](const char* key, const std::string& text) { d.state(key, text, "measured", "reported by the driver"); };
+  const auto bytes = [](std::int64_t count) { return typed(static_cast<double>(count), Unit::Bytes); };
+  reported("name", card.name);
+  reported("description", fmt::format("{}, {} SMs, calibrated", card.name, card.sms));
+  d.state("checked", "true", "measured", "calibrated on the card");
+  reported("compute_capability", fmt::format("{:.1f}", card.compute_capability / 10.0));
+  d.read_off("clock", typed(d["launch.clock"] * 1e6, Unit::Hertz), {"launch.clock"});
+  reported("sm.count", typed(card.sms));
+  reported("sm.warp_slots", typed(card.max_warps_per_sm));
+  reported("sm.max_blocks", typed(card.max_blocks_per_sm));
+  reported("sm.max_block_threads", typed(card.max_threads_per_block));
+  reported("sm.registers", typed(card.registers_per_sm));
+  reported("sm.shared.size", bytes(card.shared_per_sm));
+  reported("sm.shared.max_per_block", bytes(card.max_shared_per_block));
+  reported("sm.shared.reserved", bytes(card.reserved_shared_per_block));
+  reported("l2.size", bytes(card.l2_bytes));
+  reported("dram.size", bytes(card.memory_bytes));
+  reported("dram.bandwidth", typed(card.memory_bytes_per_second, Unit::BytesPerSecond));
+  reported("dram.bus_bits", typed(card.memory_bus_bits));
+  reported("host_link.copy_engines", typed(std::min(card.copy_engines, 8)));
+  d.state("sm.dispatchers.count", typed(dispatchers), "published", "CUDA C++ Programming Guide");
+}
+
+void calibrate_pipes(Draft& d) {
+  const auto fixed_latency = [&](gpu::Pipe pipe, const std::string& operation) {
+    const std::string figure = "pipe.latency/" + operation;
+    const double latency = std::max<double>(std::round(d[figure]), gpu::compiled_latency(pipe));
+    d.read_off(fmt::format("sm.pipes.{}.latency", gpu::pipe_names[static_cast<int>(pipe)]), typed(latency), {figure});
+  };
+  const auto lanes = [&](const std::string& key, const std::string& operation) {
+    const double count = std::clamp(nearest_power_of_two(per_dispatcher(d, operation, 32)), 0.125, 32.0);
+    d.read_off(key, typed(count), {"pipe.interval/" + operation});
+  };
+  lanes("sm.dispatchers.lanes", "fp32");
+  fixed_latency(gpu::Pipe::Fp32, "fp32");
+  lanes("sm.pipes.alu.lanes", "alu");
+  fixed_latency(gpu::Pipe::Alu, "alu");
+  lanes("sm.pipes.multiply.lanes", "imad");
+  fixed_latency(gpu::Pipe::Multiply, "imad");
+  lanes("sm.pipes.fp16.lanes", "fp16");
+  lanes("sm.pipes.fp64.lanes", "fp64");
+  d.fit("sm.pipes.fp64.latency", 8, Unit::Cycles, {"pipe.latency/fp64"});
+  lanes("sm.pipes.special.lanes", "special");
+  d.fit("sm.pipes.special.latency", d["pipe.latency/special"], Unit::Cycles, {"pipe.latency/special"});
+
+  const auto tensor = [&](const std::string& type, const std::string& shape, double macs) {
+    if (!d.has("pipe.interval/" + shape)) return;
+    const double cycles = std::round(dispatchers * d["pipe.interval/" + shape]);
+    d.read_off("sm.pipes.tensor." + type + "_macs", typed(std::ceil(macs / std::max(cycles, 1.0))), {"pipe.interval/" + shape});
+  };
+  const bool ampere = d.card().compute_capability >= 80;
+  const std::string fp16 = ampere ? "mma_fp16_k16" : "mma_fp16_k8";
+  tensor("fp16", fp16, ampere ? 2048 : 1024);
+  tensor("int8", ampere ? "mma_int8_k32" : "mma_int8_k16", ampere ? 4096 : 1024);
+  tensor("tf32", "mma_tf32_k8", 1024);
+  tensor("fp64", "mma_fp64_k4", 256);
+  d.fit("sm.pipes.tensor.latency", d["pipe.latency/" + fp16] - dispatchers * d["pipe.interval/" + fp16], Unit::Cycles, {"pipe.latency/" + fp16});
+}
+
+void calibrate_issue(Draft& d) {
+  const bool conflicts = d["registers.banks/same"] > 1.2 * d["registers.banks/reused"];
+  d.read_off("sm.register_banks", conflicts ? "2" : "0", {"registers.banks/same", "registers.banks/reused"});
+  const Draft::Figures finishes{"issue.finish/rate_fp32:warp0", "issue.finish/rate_fp32:warp28"};
+  const double oldest_over_youngest = d[finishes[0]] / d[finishes[1]];
+  d.read_off("sm.dispatchers.policy",
+             oldest_over_youngest > 1.05 ? "greedy-then-youngest" : oldest_over_youngest < 0.95 ? "greedy-then-oldest" : "round-robin", finishes);
+  d.fit("sm.pipes.branch.latency", 12, Unit::Cycles, {"branch.loop/1"});
+  d.fit("sm.pipes.special_register.latency", 20, Unit::Cycles, {"special_register.loop/1"});
+  d.fit("sm.barrier_latency", 14, Unit::Cycles, {"barrier.warps/4", "barrier.warps/8"});
+}
+
+void calibrate_sm_memories(Draft& d, const Measurements& measurements) {
+  d.fit("sm.load_store.shuffle_latency", d["pipe.latency/shuffle"], Unit::Cycles, {"pipe.latency/shuffle"});
+  d.read_off("sm.shared.pass_cycles", typed(std::round(d["shared.load4_stride/8"] / 8)), {"shared.load4_stride/8"});
+  d.read_off("sm.shared.atomic_cycles", typed(std::round(d["shared.add_stride/8"] / 8)), {"shared.add_stride/8"});
+  d.fit("sm.shared.latency", d["shared.latency/load4"] - 5, Unit::Cycles, {"shared.latency/load4"});
+  d.fit("sm.pipes.constant.latency", 28, Unit::Cycles, {"constant.latency_kib/2"});
+  d.fit("fetch.latency", d["constant.latency_kib/8"] - d["constant.latency_kib/2"], Unit::Cycles, {"constant.latency_kib/8"});
+
+  // Even a kernel without shared memory gives up some of the cache for it.
+  constexpr double granule = 32, least_carve_out = 32;
+  const double half_miss = (d["l1.latency/load4"] + d["l2.latency/load4"]) / 2;
+  const double usable = crossing(curve(measurements, "l1.capacity_kib"), half_miss);
+  d.read_off("l1.size", typed(std::round((usable + least_carve_out) / granule) * granule * kib, Unit::Bytes), {"l1.capacity_kib/64", "l1.capacity_kib/384"});
+  d.state("l1.carve_out_step", "32 KiB", "assumed", "the usual step");
+  d.fit("l1.latency", d["l1.latency/load4"] - 5, Unit::Cycles, {"l1.latency/load4"});
+  d.read_off("l1.lines_per_cycle", typed(nearest_power_of_two(32 / d["l1.lane_stride/132"])), {"l1.lane_stride/132"});
+  d.read_off("l1.allocate_on_write", d["l1.load_after_store/absent"] < half_miss ? "true" : "false", {"l1.load_after_store/absent"});
+  d.fit("l1.max_misses", 1024, Unit::None, {"l1.sector_misses_warps/32"});
+}
+
+void calibrate_l2(Draft& d) {
+  const DeviceProperties& card = d.card();
+  const double far = d["l2.samples/atomic:p75"] - d["l2.samples/atomic:p25"];
+  const int partitions = far > 100 ? 2 : 1, slices = card.memory_bus_bits / (card.memory_bus_bits >= 2048 ? 64 : 8) / 2 * 2;
+  d.read_off("l2.partitions", typed(partitions), {"l2.samples/atomic"});
+  d.state("l2.slices", typed(slices), "assumed", "in proportion to the memory bus");
+  const auto fetches_more_than = [&](int bytes) { return d[point("dram.fetch_step", bytes)] < 0.9 * d["dram.fetch_step/256"]; };
+  d.read_off("l2.fetch", fetches_more_than(64) ? "128 B" : fetches_more_than(32) ? "64 B" : "32 B", {"dram.fetch_step/32", "dram.fetch_step/64"});
+
+  const double hit = d["l2.latency/load4"], one_way = std::round(hit / 4);
+  d.state("interconnect.latency", typed(one_way), "assumed", "half of an L2 hit is travel");
+  d.fit("l2.latency", hit - 2 * one_way - d["l1.latency/load4"], Unit::Cycles, {"l2.latency/all_sms"});
+  if (partitions > 1) d.fit("l2.far_latency", far, Unit::Cycles, {"l2.samples/atomic"});
+
+  d.read_off("interconnect.clusters", typed(std::round(card.sms / d["l2.read_cluster:sms"])), {"l2.read_cluster:sms"});
+  const auto port = [&](const char* key, const std::string& figure) { d.fit(key, 1.03 * d[figure], Unit::BytesPerCycle, {figure}); };
+  port("interconnect.reply_bandwidth", "l2.read_sms/1");
+  port("interconnect.request_bandwidth", "l2.write_sms/1");
+  port("interconnect.cluster_reply_bandwidth", "l2.read_cluster");
+  port("interconnect.cluster_request_bandwidth", "l2.write_cluster");
+  d.fit("l2.slice_bandwidth", 1.3 * d["l2.read_sms/all"] / slices, Unit::BytesPerCycle, {"l2.read_sms/all"});
+  if (partitions > 1) d.fit("l2.far_bandwidth", d["l2.write_sms/all"] / 4, Unit::BytesPerCycle, {"l2.write_sms/all"});
+  d.fit("l2.atomics_per_cycle", 1, Unit::None, {"atomic.one_line/reduce_int"});
+  d.fit("sm.load_store.fence_latency", d["fence.latency/fence_device"], Unit::Cycles, {"fence.latency/fence_device"});
+}
+
+void calibrate_dram(Draft& d) {
+  const int bits = d.card().memory_bus_bits;
+  const bool stacked = bits >= 2048;
+  const double nanosecond = d["launch.clock"] / 1000;
+  const char* const source = stacked ? "usual for HBM" : "usual for GDDR";
+  d.state("dram.channels", typed(std::max(1, bits / (stacked ? 64 : 16))), "assumed", source);
+  d.state("dram.banks", stacked ? "128" : "16", "assumed", source);
+  d.state("dram.row_miss_latency", typed(std::round(28 * nanosecond)), "assumed", source);
+  d.state("dram.write_batch", "128", "assumed", source);
+  d.fit("dram.latency", d["dram.samples:p25"] - d["l2.latency/load4"], Unit::Cycles, {"dram.latency"});
+  d.fit("dram.efficiency", 0.94, Unit::Fraction, {"dram.read/16_bytes"});
+  d.fit("dram.row_cycle", 45 * nanosecond, Unit::Cycles, {"dram.random_load4_bytes/64"});
+  d.fit("dram.turnaround", 10 * nanosecond, Unit::Cycles, {"dram.reads_in_8/4"});
+}
+
+void calibrate_launch(Draft& d) {
+  d.fit("launch.block_latency", d["launch.block_gap/4"], Unit::Cycles, {"launch.block_gap/4"});
+  d.fit("launch.warps_per_cycle", 1, Unit::None, {"launch.block_gap/32"});
+  const bool profiled = d.has("profiler.stay/one_wave");
+  d.fit("launch.overhead", 3500, Unit::Cycles,
+        profiled ? Draft::Figures{"profiler.stay/one_wave", "profiler.short_loop"} : Draft::Figures{"launch.queued/1"});
+  d.fit("launch.blocks_per_cycle", 1, Unit::None, {profiled ? "profiler.empty/hundred_waves" : "launch.hundred_waves/256"});
+  const std::string small = "link.to_device_kib/4", large = "link.to_device_kib/16384";
+  d.fit("host_link.bandwidth", 16384.0 * kib / d[large] * 1e9, Unit::BytesPerSecond, {large});
+  d.fit("host_link.latency", d[small] * d["launch.clock"] / 1000, Unit::Cycles, {small});
+}
+
+}  // namespace
+
+Calibration calibrate(const Measurements& measurements) {
+  Draft draft(measurements);
+  take_from_driver(draft);
+  calibrate_pipes(draft);
+  calibrate_issue(draft);
+  calibrate_sm_memories(draft, measurements);
+  calibrate_l2(draft);
+  calibrate_dram(draft);
+  calibrate_launch(draft);
+  draft.solve();
+  return {draft.yaml(), draft.report()};
+}
+
+report::Page calibration_page(const Measurements& measurements, const Results& results) {
+  report::Table found{"Measured", {"parameter", "value", "residual", "evidence"}};
+  for (const Results& row : results.items("parameters")) {
+    const report::Cell residual = row.find("residual") ? error_cell(row.number("residual")) : report::Cell();
+    found.rows.push_back({row.text("key"), row.text("value"), residual, row.text("evidence")});
+  }
+  return {"Calibration of " + measurements.card.name,
+          measurements.driver + ", " + measurements.toolkit,
+          {report::Note{"Method", measurements.method}, found,
+           report::tabulate("Not measured", results.items("unmeasured"), {"key", "value", "evidence"})}};
+}
+
+}  // namespace warpline::validation
