@@ -106,7 +106,7 @@ void calibrate_issue(Draft& d) {
   const Draft::Figures finishes{"issue.finish/rate_fp32:warp0", "issue.finish/rate_fp32:warp28"};
   const double oldest_over_youngest = d[finishes[0]] / d[finishes[1]];
   d.read_off("sm.dispatchers.policy",
-             oldest_over_youngest > 1.05 ? "greedy-then-youngest" : oldest_over_youngest < 0.95 ? "greedy-then-oldest" : "round-robin", finishes);
+             oldest_over_youngest > 1.05 ? "greedy-then-youngest" : oldest_over_youngest < 0.95 ? "greedy-then-oldest" : "loose-round-robin", finishes);
   d.fit("sm.pipes.branch.latency", 12, Unit::Cycles, {"branch.loop/1"});
   d.fit("sm.pipes.special_register.latency", 20, Unit::Cycles, {"special_register.loop/1"});
   d.fit("sm.barrier_latency", 14, Unit::Cycles, {"barrier.warps/4", "barrier.warps/8"});

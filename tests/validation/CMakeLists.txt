@@ -1,0 +1,2 @@
+warpline_tests(validation warpline::validation)
+add_dependencies(validation_tests warpline)
