@@ -85,6 +85,7 @@ void Catalogue::add_control() {
   }
   for (const unsigned warps : {1, 2, 4, 8, 16, 32})
     add_latency(point("barrier.warps", warps), {"barrier", 1, 32 * warps});
+  add_latency("barrier.four_blocks", {"barrier", 4 * static_cast<unsigned>(gpu_.sms), 256, 0, {.repeats = 64}});
 }
 
 void Catalogue::add_fetch() {
