@@ -31,18 +31,19 @@ int calibrate_card(const Arguments& arguments) {
 }
 
 Command calibrate_command() {
-  return {.name = "calibrate",
-          .usage = "[RESULTS.yaml] --output CONFIG.yaml [OPTION]...",
-          .summary = "Measure a real GPU with microbenchmarks, and fit a config to it",
-          .details =
-              "RESULTS.yaml comes from warpline-measure, which can be copied to a GPU host; h100 and h200 name bundled\n"
-              "ones. Without it, this machine's GPU is measured and the results are kept as CONFIG.results.yaml.\n\n"
-              "Examples:\n"
-              "  warpline calibrate --output my-card.yaml\n"
-              "  warpline calibrate results.yaml --output my-card.yaml",
-          .options = {{"output", "FILE", "the config to write"}, json_option(), html_option()},
-          .max_operands = 1,
-          .run = calibrate_card};
+  return {
+      .name = "calibrate",
+      .usage = "[RESULTS.yaml] --output CONFIG.yaml [OPTION]...",
+      .summary = "Measure a real GPU with microbenchmarks, and fit a config to it",
+      .details =
+          "RESULTS.yaml comes from warpline-measure, which can be copied to a GPU host; h100 and h200 name bundled\n"
+          "ones. Without it, this machine's GPU is measured and the results are kept as CONFIG.results.yaml.\n\n"
+          "Examples:\n"
+          "  warpline calibrate --output my-card.yaml\n"
+          "  warpline calibrate results.yaml --output my-card.yaml",
+      .options = {{"output", "FILE", "the config to write"}, json_option(), html_option()},
+      .max_operands = 1,
+      .run = calibrate_card};
 }
 
 const Registration calibrate_registration(calibrate_command);

@@ -53,7 +53,8 @@ std::vector<Case> select_cases(const std::vector<Case>& cases, const std::vector
         selected.push_back({subject, item.launches});
       }
     }
-    if (selected.size() == before) throw InputError({subject.name}, "is not in the recording" + suggestion(subject.name, names));
+    if (selected.size() == before)
+      throw InputError({subject.name}, "is not in the recording" + suggestion(subject.name, names));
   }
   return selected;
 }
@@ -63,7 +64,8 @@ std::vector<Case> recorded_cases(const Arguments& arguments) {
   const std::vector<Case> cases =
       std::ranges::count(validation::recorded_cards(), source) > 0
           ? validation::bundled_cases(source)
-          : validation::cases_of(validation::parse_profiles(read_file(source, 256 << 20), source), std::filesystem::absolute(source).parent_path());
+          : validation::cases_of(validation::parse_profiles(read_file(source, 256 << 20), source),
+                                 std::filesystem::absolute(source).parent_path());
   const std::vector<Subject> subjects = typed_subjects(arguments);
   if (cases.front().subject.name.empty() && subjects.size() != 1)
     throw InputError({source}, "does not say what ran; name the one workload or .cu file, or the program after --");
@@ -75,7 +77,8 @@ std::vector<Case> profiled_cases(const Arguments& arguments, const Outputs& outp
   std::vector<Subject> subjects = typed_subjects(arguments);
   if (subjects.empty())
     for (const Case& item : recorded_cases(arguments)) subjects.push_back(item.subject);
-  const auto profiles = profile_on_card(subjects, {std::filesystem::read_symlink("/proc/self/exe"), "validate", "--on-card"});
+  const auto profiles =
+      profile_on_card(subjects, {std::filesystem::read_symlink("/proc/self/exe"), "validate", "--on-card"});
   outputs.write("csv", [&] { return to_csv(profiles); });
   return select_cases(cases_of(profiles, {}), subjects);
 }
@@ -83,9 +86,11 @@ std::vector<Case> profiled_cases(const Arguments& arguments, const Outputs& outp
 void keep_parts(std::vector<Case>& cases, const Arguments& arguments) {
   std::vector<std::string> parts;
   for (const std::string& part : arguments.all("part"))
-    parts.push_back(validation::bundled_parts()[parse_assignment("part=" + part, "--part").choice(validation::bundled_parts())]);
+    parts.push_back(
+        validation::bundled_parts()[parse_assignment("part=" + part, "--part").choice(validation::bundled_parts())]);
   for (Case& item : cases)
-    for (Case::Launch& launch : item.launches) launch.wanted = parts.empty() || std::ranges::count(parts, launch.part) > 0;
+    for (Case::Launch& launch : item.launches)
+      launch.wanted = parts.empty() || std::ranges::count(parts, launch.part) > 0;
 }
 
 int validate(const Arguments& arguments) {
@@ -103,7 +108,8 @@ int validate(const Arguments& arguments) {
   if (!arguments.has("config") && arguments.has("csv")) return profiled_cases(arguments, outputs), 0;
   if (!arguments.has("config")) throw InputError("--config is required; 'warpline list' names the bundled ones");
 
-  const double tolerance = arguments.has("tolerance") ? arguments.value("tolerance").quantity(Unit::Fraction, {0, 1}) : INFINITY;
+  const double tolerance =
+      arguments.has("tolerance") ? arguments.value("tolerance").quantity(Unit::Fraction, {0, 1}) : INFINITY;
   exec::Setup setup{arguments.text("config"), arguments.assignments()};
   if (std::erase_if(setup.assignments, sets_workload) > 0 && arguments.operands.empty())
     throw InputError("--set workload.NAME needs a workload");
@@ -127,38 +133,41 @@ int validate(const Arguments& arguments) {
   });
   for (const Results& part : record.results.items("parts")) {
     if (part.number("mean_error") <= tolerance) continue;
-    throw WorkFailure(fmt::format("the mean error of '{}' is {}, past the tolerance", part.text("name"), part.find("mean_error")->str()));
+    throw WorkFailure(fmt::format("the mean error of '{}' is {}, past the tolerance", part.text("name"),
+                                  part.find("mean_error")->str()));
   }
   return 0;
 }
 
 Command validate_command() {
-  return {.name = "validate",
-          .usage = "[WORKLOAD|FILE.cu]... --config CONFIG [OPTION]... [-- PROGRAM [ARG]...]",
-          .summary = "Compare simulated launches with a real GPU's, kernel by kernel",
-          .details =
-              "With nothing named, it replays everything in the recordings. It needs a GPU only for --profile and\n"
-              "--on-card. docs/calibration.md describes the bundled recordings.\n\n"
-              "Examples:\n"
-              "  warpline validate --config h100 --html accuracy.html\n"
-              "  warpline validate --config h100 --measured ncu.csv -- ./my-program 1024\n"
-              "  warpline validate my-kernel.yaml --config my-card.yaml --profile\n"
-              "  warpline validate --config h100 --microbenchmarks l2. dram.",
-          .options = {config_option(),
-                      set_option(),
-                      {"measured", "CARD|FILE", "a bundled card, a recording or Nsight Compute's CSV; by default the config's card"},
-                      {"part", "NAME", "only tuning, held-out, programs, workloads or sweeps; may be repeated", true},
-                      {"microbenchmarks", "", "compare the microbenchmarks whose names start with the words given, or all"},
-                      {"profile", "", "measure on this machine's GPU now, with Nsight Compute"},
-                      {"csv", "FILE", "save what --profile measured as a recording; then --config may be left out"},
-                      {"on-card", "", "only run the workloads on this machine's GPU and check their outputs"},
-                      {"tolerance", "ERROR", "fail if a part's mean error is greater, such as 5%"},
-                      json_option(),
-                      html_option(),
-                      svg_option()},
-          .max_operands = 1000,
-          .takes_program = true,
-          .run = validate};
+  return {
+      .name = "validate",
+      .usage = "[WORKLOAD|FILE.cu]... --config CONFIG [OPTION]... [-- PROGRAM [ARG]...]",
+      .summary = "Compare simulated launches with a real GPU's, kernel by kernel",
+      .details =
+          "With nothing named, it replays everything in the recordings. It needs a GPU only for --profile and\n"
+          "--on-card. docs/calibration.md describes the bundled recordings.\n\n"
+          "Examples:\n"
+          "  warpline validate --config h100 --html accuracy.html\n"
+          "  warpline validate --config h100 --measured ncu.csv -- ./my-program 1024\n"
+          "  warpline validate my-kernel.yaml --config my-card.yaml --profile\n"
+          "  warpline validate --config h100 --microbenchmarks l2. dram.",
+      .options = {config_option(),
+                  set_option(),
+                  {"measured", "CARD|FILE",
+                   "a bundled card, a recording or Nsight Compute's CSV; by default the config's card"},
+                  {"part", "NAME", "only tuning, held-out, programs, workloads or sweeps; may be repeated", true},
+                  {"microbenchmarks", "", "compare the microbenchmarks whose names start with the words given, or all"},
+                  {"profile", "", "measure on this machine's GPU now, with Nsight Compute"},
+                  {"csv", "FILE", "save what --profile measured as a recording; then --config may be left out"},
+                  {"on-card", "", "only run the workloads on this machine's GPU and check their outputs"},
+                  {"tolerance", "ERROR", "fail if a part's mean error is greater, such as 5%"},
+                  json_option(),
+                  html_option(),
+                  svg_option()},
+      .max_operands = 1000,
+      .takes_program = true,
+      .run = validate};
 }
 
 const Registration validate_registration(validate_command);

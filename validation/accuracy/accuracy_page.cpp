@@ -17,12 +17,14 @@ Series& series_named(report::Plot& plot, const std::string& name, Series::Style 
 }
 
 report::Plot scatter_plot(const std::list<Results>& kernels) {
-  report::Plot plot{"Simulated against measured cycles", {"measured", Unit::Cycles, true}, {"simulated", Unit::Cycles, true}};
+  report::Plot plot{
+      "Simulated against measured cycles", {"measured", Unit::Cycles, true}, {"simulated", Unit::Cycles, true}};
   std::vector<double> measured;
   for (const Results& kernel : kernels) {
     measured.push_back(kernel.number("measured_cycles"));
     series_named(plot, kernel.text("part"), Series::Style::Scatter)
-        .points.push_back({measured.back(), kernel.number("cycles"), kernel.text("program") + ": " + kernel.text("name")});
+        .points.push_back(
+            {measured.back(), kernel.number("cycles"), kernel.text("program") + ": " + kernel.text("name")});
   }
   const auto [least, greatest] = std::ranges::minmax(measured);
   plot.series.push_back({"", {{least, least}, {greatest, greatest}}, Series::Style::Guide});
@@ -32,15 +34,19 @@ report::Plot scatter_plot(const std::list<Results>& kernels) {
 /// Workloads named `NAME ... warps=N` are points of a curve.
 report::Plot warp_curves(const std::list<Results>& kernels) {
   constexpr std::string_view key = " warps=";
-  report::Plot plot{"Throughput against resident warps", {"warps an SM"}, {"warp instructions a cycle", Unit::None, true}};
+  report::Plot plot{
+      "Throughput against resident warps", {"warps an SM"}, {"warp instructions a cycle", Unit::None, true}};
   for (const Results& kernel : kernels) {
     const std::string& program = kernel.text("program");
     const size_t at = program.rfind(key), first_parameter = program.find(' ');
     if (at == std::string::npos) continue;
     const std::string curve = program.substr(first_parameter, at - first_parameter);
-    const double warps = std::strtod(program.c_str() + at + key.size(), nullptr), work = kernel.number("warp_instructions");
-    series_named(plot, "simulated" + curve, Series::Style::Line).points.push_back({warps, work / kernel.number("cycles")});
-    series_named(plot, "measured" + curve, Series::Style::Scatter).points.push_back({warps, work / kernel.number("measured_cycles")});
+    const double warps = std::strtod(program.c_str() + at + key.size(), nullptr),
+                 work = kernel.number("warp_instructions");
+    series_named(plot, "simulated" + curve, Series::Style::Line)
+        .points.push_back({warps, work / kernel.number("cycles")});
+    series_named(plot, "measured" + curve, Series::Style::Scatter)
+        .points.push_back({warps, work / kernel.number("measured_cycles")});
   }
   return plot;
 }
@@ -70,7 +76,8 @@ report::Table counters_table(const std::list<Results>& kernels) {
   for (const auto& [name, heading] : shown) table.columns.insert(table.columns.end(), {heading, "sim."});
   for (const Results& kernel : kernels) {
     auto& row = table.rows.emplace_back(1, kernel.text("name"));
-    for (const auto& [name, heading] : shown) row.insert(row.end(), {cell_or_blank(kernel, "measured_" + name), cell_or_blank(kernel, name)});
+    for (const auto& [name, heading] : shown)
+      row.insert(row.end(), {cell_or_blank(kernel, "measured_" + name), cell_or_blank(kernel, name)});
   }
   return table;
 }
@@ -78,7 +85,8 @@ report::Table counters_table(const std::list<Results>& kernels) {
 }  // namespace
 
 report::Table error_table(std::string title, const Results& results) {
-  return report::tabulate(std::move(title), results.items("parts"), {"name", "count", "mean_error", "p90_error", "worst_error"});
+  return report::tabulate(std::move(title), results.items("parts"),
+                          {"name", "count", "mean_error", "p90_error", "worst_error"});
 }
 
 Cell error_cell(double error) { return {error, fmt::format("{:+.1f}%", 100 * error)}; }
@@ -95,7 +103,8 @@ report::Page accuracy_page(const report::Record& record, report::Detail detail) 
   }
   page.blocks.emplace_back(summary);
   const report::Plot curves = warp_curves(kernels);
-  if (record.results.items("parts").size() > 1 || curves.series.empty()) page.blocks.emplace_back(scatter_plot(kernels));
+  if (record.results.items("parts").size() > 1 || curves.series.empty())
+    page.blocks.emplace_back(scatter_plot(kernels));
   if (!curves.series.empty()) page.blocks.emplace_back(curves);
   page.blocks.insert(page.blocks.end(), {cycles_table(kernels), counters_table(kernels)});
   report::add_provenance(page, record);

@@ -32,7 +32,8 @@ constexpr std::array counterparts{
 
 std::vector<Case> recorded_in(const std::string& folder_name, const std::string& card) {
   const auto folder = data_folder() / "validation" / folder_name, file = folder / (card + ".csv");
-  std::vector<Case> cases = exists(file) ? cases_of(parse_profiles(read_file(file), file), folder) : std::vector<Case>{};
+  std::vector<Case> cases =
+      exists(file) ? cases_of(parse_profiles(read_file(file), file), folder) : std::vector<Case>{};
   for (Case& item : cases)
     for (Case::Launch& launch : item.launches) launch.part = folder_name;
   return cases;
@@ -60,7 +61,8 @@ Results side_by_side(const Case& item, const Case::Launch& launch, size_t number
     if (const Statistic* found = simulated.find(statistic))
       row.add(statistic, found->value, unit, fmt::format("Simulated {}", description));
     if (const auto found = launch.measured.figures.find(column); found != launch.measured.figures.end())
-      row.add(fmt::format("measured_{}", statistic), found->second * scale, unit, fmt::format("Measured {}", description));
+      row.add(fmt::format("measured_{}", statistic), found->second * scale, unit,
+              fmt::format("Measured {}", description));
   }
   return row;
 }
@@ -80,13 +82,16 @@ void compare_case(const Case& item, const exec::Setup& setup, std::list<Results>
       if (next->wanted) rows.push_back(side_by_side(item, *next, number, simulated));
       ++next;
     } else if (std::ranges::any_of(item.launches, matches)) {
-      throw InputError({item.subject.name}, fmt::format("launch {}, of {}, was not measured though others of that kernel were; "
-                                                        "profile every launch of a kernel", number, simulated.text("name")));
+      throw InputError({item.subject.name},
+                       fmt::format("launch {}, of {}, was not measured though others of that kernel were; "
+                                   "profile every launch of a kernel",
+                                   number, simulated.text("name")));
     }
     ++number;
   }
   if (next != item.launches.end())
-    throw InputError({item.subject.name}, fmt::format("does not launch {} where the measurements have it", next->measured.kernel));
+    throw InputError({item.subject.name},
+                     fmt::format("does not launch {} where the measurements have it", next->measured.kernel));
 }
 
 }  // namespace

@@ -86,7 +86,8 @@ std::vector<Profile> profile_on_card(const std::vector<Subject>& subjects, std::
     throw InputError("the profiler did not see every launch of the workloads");
   auto next = batch.begin();
   for (size_t index = 0; index < workloads.size(); ++index)
-    for (size_t launch = 0; launch < launches[index]; ++launch) profiles.emplace_back(*next++).program = workloads[index].name;
+    for (size_t launch = 0; launch < launches[index]; ++launch)
+      profiles.emplace_back(*next++).program = workloads[index].name;
   return profiles;
 }
 

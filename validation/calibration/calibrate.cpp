@@ -26,7 +26,8 @@ double per_dispatcher(const Draft& d, const std::string& pipe, double work) {
 std::map<int, double> curve(const Measurements& measurements, const std::string& series) {
   std::map<int, double> points;
   for (const auto& [name, figure] : measurements.figures)
-    if (name.starts_with(series + "/") && name.find(':') == std::string::npos) points[std::atoi(&name[series.size() + 1])] = figure.median;
+    if (name.starts_with(series + "/") && name.find(':') == std::string::npos)
+      points[std::atoi(&name[series.size() + 1])] = figure.median;
   if (points.empty()) throw InputError("the results lack '" + series + "'; measure the card again with this version");
   return points;
 }
@@ -34,14 +35,17 @@ std::map<int, double> curve(const Measurements& measurements, const std::string&
 /// Where a rising curve first passes `level`.
 double crossing(const std::map<int, double>& points, double level) {
   const auto above = std::ranges::find_if(points, [&](const auto& point) { return point.second > level; });
-  if (above == points.begin() || above == points.end()) return (above == points.end() ? std::prev(above) : above)->first;
+  if (above == points.begin() || above == points.end())
+    return (above == points.end() ? std::prev(above) : above)->first;
   const auto [x, y] = *std::prev(above);
   return x + (above->first - x) * (level - y) / (above->second - y);
 }
 
 void take_from_driver(Draft& d) {
   const DeviceProperties& card = d.card();
-  const auto reported = [&](const char* key, const std::string& text) { d.state(key, text, "measured", "reported by the driver"); };
+  const auto reported = [&](const char* key, const std::string& text) {
+    d.state(key, text, "measured", "reported by the driver");
+  };
   const auto bytes = [](std::int64_t count) { return typed(static_cast<double>(count), Unit::Bytes); };
   reported("name", card.name);
   reported("description", fmt::format("{}, {} SMs, calibrated", card.name, card.sms));
@@ -89,7 +93,8 @@ void calibrate_pipes(Draft& d) {
   const auto tensor = [&](const std::string& type, const std::string& shape, double macs) {
     if (!d.has("pipe.interval/" + shape)) return;
     const double cycles = std::round(dispatchers * d["pipe.interval/" + shape]);
-    d.read_off("sm.pipes.tensor." + type + "_macs", typed(std::ceil(macs / std::max(cycles, 1.0))), {"pipe.interval/" + shape});
+    d.read_off("sm.pipes.tensor." + type + "_macs", typed(std::ceil(macs / std::max(cycles, 1.0))),
+               {"pipe.interval/" + shape});
   };
   const bool ampere = d.card().compute_capability >= 80;
   const std::string fp16 = ampere ? "mma_fp16_k16" : "mma_fp16_k8";
@@ -97,7 +102,8 @@ void calibrate_pipes(Draft& d) {
   tensor("int8", ampere ? "mma_int8_k32" : "mma_int8_k16", ampere ? 4096 : 1024);
   tensor("tf32", "mma_tf32_k8", 1024);
   tensor("fp64", "mma_fp64_k4", 256);
-  d.fit("sm.pipes.tensor.latency", d["pipe.latency/" + fp16] - dispatchers * d["pipe.interval/" + fp16], Unit::Cycles, {"pipe.latency/" + fp16});
+  d.fit("sm.pipes.tensor.latency", d["pipe.latency/" + fp16] - dispatchers * d["pipe.interval/" + fp16], Unit::Cycles,
+        {"pipe.latency/" + fp16});
 }
 
 void calibrate_issue(Draft& d) {
@@ -106,7 +112,10 @@ void calibrate_issue(Draft& d) {
   const Draft::Figures finishes{"issue.finish/rate_fp32:warp0", "issue.finish/rate_fp32:warp28"};
   const double oldest_over_youngest = d[finishes[0]] / d[finishes[1]];
   d.read_off("sm.dispatchers.policy",
-             oldest_over_youngest > 1.05 ? "greedy-then-youngest" : oldest_over_youngest < 0.95 ? "greedy-then-oldest" : "loose-round-robin", finishes);
+             oldest_over_youngest > 1.05   ? "greedy-then-youngest"
+             : oldest_over_youngest < 0.95 ? "greedy-then-oldest"
+                                           : "loose-round-robin",
+             finishes);
   d.fit("sm.pipes.branch.latency", 12, Unit::Cycles, {"branch.loop/1"});
   d.fit("sm.pipes.special_register.latency", 20, Unit::Cycles, {"special_register.loop/1"});
   d.fit("sm.barrier_latency", 14, Unit::Cycles, {"barrier.warps/4", "barrier.warps/8"});
@@ -118,28 +127,38 @@ void calibrate_sm_memories(Draft& d, const Measurements& measurements) {
   d.read_off("sm.shared.atomic_cycles", typed(std::round(d["shared.add_stride/8"] / 8)), {"shared.add_stride/8"});
   d.fit("sm.shared.latency", d["shared.latency/load4"] - 5, Unit::Cycles, {"shared.latency/load4"});
   d.fit("sm.pipes.constant.latency", 28, Unit::Cycles, {"constant.latency_kib/2"});
-  d.fit("fetch.latency", d["constant.latency_kib/8"] - d["constant.latency_kib/2"], Unit::Cycles, {"constant.latency_kib/8"});
+  d.fit("fetch.latency", d["constant.latency_kib/8"] - d["constant.latency_kib/2"], Unit::Cycles,
+        {"constant.latency_kib/8"});
 
   // Even a kernel without shared memory gives up some of the cache for it.
   constexpr double granule = 32, least_carve_out = 32;
   const double half_miss = (d["l1.latency/load4"] + d["l2.latency/load4"]) / 2;
   const double usable = crossing(curve(measurements, "l1.capacity_kib"), half_miss);
-  d.read_off("l1.size", typed(std::round((usable + least_carve_out) / granule) * granule * kib, Unit::Bytes), {"l1.capacity_kib/64", "l1.capacity_kib/384"});
+  d.read_off("l1.size", typed(std::round((usable + least_carve_out) / granule) * granule * kib, Unit::Bytes),
+             {"l1.capacity_kib/64", "l1.capacity_kib/384"});
   d.state("l1.carve_out_step", "32 KiB", "assumed", "the usual step");
   d.fit("l1.latency", d["l1.latency/load4"] - 5, Unit::Cycles, {"l1.latency/load4"});
   d.read_off("l1.lines_per_cycle", typed(nearest_power_of_two(32 / d["l1.lane_stride/132"])), {"l1.lane_stride/132"});
-  d.read_off("l1.allocate_on_write", d["l1.load_after_store/absent"] < half_miss ? "true" : "false", {"l1.load_after_store/absent"});
+  d.read_off("l1.allocate_on_write", d["l1.load_after_store/absent"] < half_miss ? "true" : "false",
+             {"l1.load_after_store/absent"});
   d.fit("l1.max_misses", 1024, Unit::None, {"l1.sector_misses_warps/32"});
 }
 
 void calibrate_l2(Draft& d) {
   const DeviceProperties& card = d.card();
   const double far = d["l2.samples/atomic:p75"] - d["l2.samples/atomic:p25"];
-  const int partitions = far > 100 ? 2 : 1, slices = card.memory_bus_bits / (card.memory_bus_bits >= 2048 ? 64 : 8) / 2 * 2;
+  const int partitions = far > 100 ? 2 : 1,
+            slices = card.memory_bus_bits / (card.memory_bus_bits >= 2048 ? 64 : 8) / 2 * 2;
   d.read_off("l2.partitions", typed(partitions), {"l2.samples/atomic"});
   d.state("l2.slices", typed(slices), "assumed", "in proportion to the memory bus");
-  const auto fetches_more_than = [&](int bytes) { return d[point("dram.fetch_step", bytes)] < 0.9 * d["dram.fetch_step/256"]; };
-  d.read_off("l2.fetch", fetches_more_than(64) ? "128 B" : fetches_more_than(32) ? "64 B" : "32 B", {"dram.fetch_step/32", "dram.fetch_step/64"});
+  const auto fetches_more_than = [&](int bytes) {
+    return d[point("dram.fetch_step", bytes)] < 0.9 * d["dram.fetch_step/256"];
+  };
+  d.read_off("l2.fetch",
+             fetches_more_than(64)   ? "128 B"
+             : fetches_more_than(32) ? "64 B"
+                                     : "32 B",
+             {"dram.fetch_step/32", "dram.fetch_step/64"});
 
   const double hit = d["l2.latency/load4"], one_way = std::round(hit / 4);
   d.state("interconnect.latency", typed(one_way), "assumed", "half of an L2 hit is travel");
@@ -147,7 +166,9 @@ void calibrate_l2(Draft& d) {
   if (partitions > 1) d.fit("l2.far_latency", far, Unit::Cycles, {"l2.samples/atomic"});
 
   d.read_off("interconnect.clusters", typed(std::round(card.sms / d["l2.read_cluster:sms"])), {"l2.read_cluster:sms"});
-  const auto port = [&](const char* key, const std::string& figure) { d.fit(key, 1.03 * d[figure], Unit::BytesPerCycle, {figure}); };
+  const auto port = [&](const char* key, const std::string& figure) {
+    d.fit(key, 1.03 * d[figure], Unit::BytesPerCycle, {figure});
+  };
   port("interconnect.reply_bandwidth", "l2.read_sms/1");
   port("interconnect.request_bandwidth", "l2.write_sms/1");
   port("interconnect.cluster_reply_bandwidth", "l2.read_cluster");
@@ -179,7 +200,8 @@ void calibrate_launch(Draft& d) {
   const bool profiled = d.has("profiler.stay/one_wave");
   d.fit("launch.overhead", 3500, Unit::Cycles,
         profiled ? Draft::Figures{"profiler.stay/one_wave", "profiler.short_loop"} : Draft::Figures{"launch.queued/1"});
-  d.fit("launch.blocks_per_cycle", 1, Unit::None, {profiled ? "profiler.empty/hundred_waves" : "launch.hundred_waves/256"});
+  d.fit("launch.blocks_per_cycle", 1, Unit::None,
+        {profiled ? "profiler.empty/hundred_waves" : "launch.hundred_waves/256"});
   const std::string small = "link.to_device_kib/4", large = "link.to_device_kib/16384";
   d.fit("host_link.bandwidth", 16384.0 * kib / d[large] * 1e9, Unit::BytesPerSecond, {large});
   d.fit("host_link.latency", d[small] * d["launch.clock"] / 1000, Unit::Cycles, {small});

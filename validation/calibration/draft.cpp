@@ -42,7 +42,8 @@ double Draft::operator[](const std::string& figure) const {
   return found->second.median;
 }
 
-void Draft::state(const std::string& key, const std::string& text, const std::string& origin, const std::string& source) {
+void Draft::state(const std::string& key, const std::string& text, const std::string& origin,
+                  const std::string& source) {
   entries_.push_back({key, text, origin, source});
 }
 
@@ -51,7 +52,8 @@ void Draft::read_off(const std::string& key, const std::string& text, const Figu
 }
 
 void Draft::fit(const std::string& key, double guess, Unit unit, const Figures& evidence) {
-  entries_.push_back({key, "", "measured", fmt::format("fitted to {}", fmt::join(evidence, ", ")), evidence, true, 0, unit});
+  entries_.push_back(
+      {key, "", "measured", fmt::format("fitted to {}", fmt::join(evidence, ", ")), evidence, true, 0, unit});
   assign(entries_.back(), unit == Unit::Cycles ? std::max(1.0, std::round(guess)) : guess);
 }
 
@@ -74,7 +76,8 @@ double Draft::slowness(const Entry& entry) {
     const Microbenchmark& benchmark = replay_.source_of(figure);
     if (!simulated_.contains(figure)) {
       const std::vector<double> values = replay_.run(benchmark, settings());
-      for (size_t index = 0; index < values.size(); ++index) simulated_[benchmark.name + benchmark.labels[index]] = values[index];
+      for (size_t index = 0; index < values.size(); ++index)
+        simulated_[benchmark.name + benchmark.labels[index]] = values[index];
     }
     const double ratio = std::max(simulated_.at(figure), 1e-9) / (*this)[figure];
     sum += benchmark.unit.ends_with("/cycle") ? -std::log(ratio) : std::log(ratio);
@@ -92,7 +95,8 @@ void Draft::solve(Entry& entry, bool whole) {
   double slope = (delay ? 1 : -1) / std::max(x, delay ? 1.0 : 0.0);
   for (int step = 0; step < most_steps && least_error > close_enough; ++step) {
     double next = std::clamp(x - error / slope, x / 2, entry.unit == Unit::Fraction ? 1 : 2 * x);
-    if (whole) next = std::max(1.0, std::round(next) == x && step == 0 ? x + std::copysign(1, next - x) : std::round(next));
+    if (whole)
+      next = std::max(1.0, std::round(next) == x && step == 0 ? x + std::copysign(1, next - x) : std::round(next));
     assign(entry, next);
     if (entry.value == x) break;
     const double next_error = slowness(entry), seen = (next_error - error) / (entry.value - x);
@@ -126,7 +130,8 @@ Results Draft::report() {
     row.add("value", parameter.text, Unit::None, "Its value");
     row.add("evidence", stated ? entry->source : "default", Unit::None, "Where the value came from");
     if (stated && !entry->evidence.empty())
-      row.add("residual", std::expm1(slowness(*entry)), Unit::Fraction, "How much slower the evidence is when simulated");
+      row.add("residual", std::expm1(slowness(*entry)), Unit::Fraction,
+              "How much slower the evidence is when simulated");
   }
   return results;
 }

@@ -18,13 +18,15 @@ Measurements load_measurements(const std::string& card_or_file) {
   const Node root = load_yaml(is_card ? bundled : std::filesystem::path(card_or_file));
   root.at("kind").choice({"measurements"});
   root.allow_only({"kind", "driver", "toolkit", "method", "card", "figures"});
-  Measurements measurements{.driver = root.at("driver").text(), .toolkit = root.at("toolkit").text(), .method = root.at("method").text()};
+  Measurements measurements{
+      .driver = root.at("driver").text(), .toolkit = root.at("toolkit").text(), .method = root.at("method").text()};
   const Node& card = root.at("card");
   measurements.card.name = card.at("name").text();
   visit_card(measurements.card, [&]<class Number>(std::string_view key, Number& field) {
     const Range range = key == "compute_capability" ? Range{75, 90}
-                        : key == "sms"              ? Range{1, 64 * sm_words}
-                                                    : Range{key == "reserved_shared_per_block" ? 0.0 : 1.0, sizeof field == 4 ? 1e9 : 1e15};
+                        : key == "sms"
+                            ? Range{1, 64 * sm_words}
+                            : Range{key == "reserved_shared_per_block" ? 0.0 : 1.0, sizeof field == 4 ? 1e9 : 1e15};
     field = static_cast<Number>(card.at(key).quantity(Unit::None, range));
   });
   for (const Node& figure : root.at("figures").entries()) {
@@ -50,7 +52,8 @@ std::vector<double> Replay::run(const Microbenchmark& benchmark, const Settings&
   return benchmark.measure(bench);
 }
 
-Results compare_microbenchmarks(const Measurements& measured, const Settings& config, const std::vector<std::string>& prefixes) {
+Results compare_microbenchmarks(const Measurements& measured, const Settings& config,
+                                const std::vector<std::string>& prefixes) {
   const Replay replay(measured.card);
   Results results;
   std::map<std::string, std::vector<double>> errors;
@@ -68,11 +71,13 @@ Results compare_microbenchmarks(const Measurements& measured, const Settings& co
       row.add("unit", benchmark.unit, Unit::None, "What it counts");
       row.add("measured", found->second.median, Unit::None, "Median on the card");
       row.add("simulated", simulated[index], Unit::None, "On the simulator");
-      row.add("error", simulated[index] / found->second.median - 1, Unit::Fraction, "Simulated over measured, less one");
+      row.add("error", simulated[index] / found->second.median - 1, Unit::Fraction,
+              "Simulated over measured, less one");
       errors[name.substr(0, name.find('.'))].push_back(row.number("error"));
     }
   }
-  if (errors.empty()) throw InputError("no measured microbenchmark's name starts like that; try one such as 'l2.' or 'pipe.latency'");
+  if (errors.empty())
+    throw InputError("no measured microbenchmark's name starts like that; try one such as 'l2.' or 'pipe.latency'");
   for (const auto& [family, its_errors] : errors) {
     Results& part = results.list("parts").emplace_back();
     part.add("name", family, Unit::None, "The family of microbenchmarks");
@@ -84,11 +89,17 @@ Results compare_microbenchmarks(const Measurements& measured, const Settings& co
 report::Page microbenchmarks_page(const report::Record& record, report::Detail detail) {
   report::Page page = report::start_page(record);
   report::Table table{"Microbenchmarks", {"figure", "measured", "simulated", "error", "unit"}};
-  report::Plot plot{"Simulated against measured figures", {"measured", Unit::None, true}, {"simulated", Unit::None, true}, {{"", {}, report::Series::Style::Scatter}}};
+  report::Plot plot{"Simulated against measured figures",
+                    {"measured", Unit::None, true},
+                    {"simulated", Unit::None, true},
+                    {{"", {}, report::Series::Style::Scatter}}};
   for (const Results& row : record.results.items("figures")) {
     const double measured = row.number("measured"), simulated = row.number("simulated");
-    table.rows.push_back({row.text("name"), {measured, fmt::format("{:.5g}", measured)}, {simulated, fmt::format("{:.5g}", simulated)},
-                          error_cell(row.number("error")), row.text("unit")});
+    table.rows.push_back({row.text("name"),
+                          {measured, fmt::format("{:.5g}", measured)},
+                          {simulated, fmt::format("{:.5g}", simulated)},
+                          error_cell(row.number("error")),
+                          row.text("unit")});
     plot.series.front().points.push_back({measured, simulated, row.text("name")});
   }
   page.blocks.insert(page.blocks.end(), {table, error_table("Error by family", record.results)});

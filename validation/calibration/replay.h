@@ -29,7 +29,8 @@ class Replay {
 };
 
 /// Simulated beside measured, for the figures whose names start with any of `prefixes`, or for all if there is none.
-Results compare_microbenchmarks(const Measurements& measured, const Settings& config, const std::vector<std::string>& prefixes);
+Results compare_microbenchmarks(const Measurements& measured, const Settings& config,
+                                const std::vector<std::string>& prefixes);
 
 report::Page microbenchmarks_page(const report::Record& record, report::Detail detail);
 

@@ -92,7 +92,8 @@ void Catalogue::add_l1() {
   for (const unsigned stride : {32, 128, 132})
     add_latency(point("l1.latency_by_stride", stride), spread({"chase_load4"}, stride));
   add_interval("l1.random_words", spread({"scatter_load4", 1, 1024, 0, {.span = 16 * kib}}, 4));
-  for (const unsigned size : {16, 24, 32, 48, 56, 64, 80, 96, 112, 128, 144, 160, 176, 192, 208, 224, 240, 256, 288, 384})
+  for (const unsigned size :
+       {16, 24, 32, 48, 56, 64, 80, 96, 112, 128, 144, 160, 176, 192, 208, 224, 240, 256, 288, 384})
     add_latency(point("l1.capacity_kib", size), lap("chase_load4", size * kib, line_bytes, 2));
   for (const unsigned size : {128, 256, 512})
     add_latency(point("l1.one_sector_a_line_kib", size), lap("chase_load4", size * kib, line_bytes, 2, 1));
@@ -194,7 +195,11 @@ void Catalogue::add_l2() {
   // Stores to a small footprint of each warp's own, as when registers spill.
   add_rate("l2.local_stores", {"local_store", sms, 512}, 1, "instructions/cycle");
   // Every SM reads the same addresses in the same order, so their requests may be merged on the way.
-  Run alike{"stream_bypass16", sms, 512, 0, {.span = 16 * wide_access * 64, .step = wide_access, .warp_stride = wide_access * 64, .repeats = 8}};
+  Run alike{"stream_bypass16",
+            sms,
+            512,
+            0,
+            {.span = 16 * wide_access * 64, .step = wide_access, .warp_stride = wide_access * 64, .repeats = 8}};
   add_rate("l2.same_stream/all_sms", alike, wide_access);
   add_rate("l2.same_stream/one_pair", on_sms(alike, 2), wide_access);
   std::ranges::fill(alike.arguments.idle_sms, 0xaaaaaaaaaaaaaaaa);
