@@ -78,7 +78,9 @@ bool Paths::can_run(const Path& path) const {
 
 void Paths::run(Path path) {
   const bool converging = path.wait == Wait::Convergence;
-  const LaneMask eligible = converging ? members[path.members] | path.lanes : all_lanes;
+  const LaneMask eligible = path.lanes | (converging                   ? members[path.members]
+                                          : path.wait == Wait::Nothing ? yielded_
+                                                                       : all_lanes);
   LaneMask lanes = 0, released = 0;
   int kept = 0;
   for (Path other : std::span(parked_.data(), parked_count_)) {

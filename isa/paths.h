@@ -18,7 +18,7 @@ inline int count_lanes(LaneMask lanes) {
 enum class WarpState : std::uint8_t { Running, AtBarrier, Exited };
 
 /// Where each lane of a warp is. One path, a set of lanes at one instruction, runs; the others are parked until it
-/// waits, yields or exits. Paths join at convergence barriers and warp syncs, and when they are ready at the same
+/// waits, yields or exits. Paths join at convergence barriers and warp syncs, and when they have yielded at the same
 /// place.
 class Paths {
  public:

@@ -26,6 +26,7 @@ struct MemoryForm {
   Verb verb = Verb::Read;
   bool is_signed = false;
   bool ordered = false;  ///< its global lanes go through the block's OrderedQueue
+  bool spins = false;    ///< ATOMS.CAST.SPIN
   std::uint8_t result_words = 0;
   std::uint8_t operand_words = 0;  ///< in each of the sources that follow the address
   std::uint8_t mode = 0, type = 0, bank = 0;

@@ -96,11 +96,15 @@ AtomicWords arrive_at_mbarrier(AtomicWords barrier) {
 void perform_atomic(const OrderedAccess& access, LaneMask lanes) {
   const auto form = access.operation->form<MemoryForm>();
   const auto mode = static_cast<AtomicMode>(form.mode);
+  std::uint32_t busy_banks = 0;
   for_each_lane(lanes, [&](int lane) {
     AtomicWords old{}, updated = access.operand(0, lane);
     access.read(lane, old.data());
     if (mode == AtomicMode::Swap || mode == AtomicMode::Store) {
-      const bool equal = std::memcmp(old.data(), updated.data(), form.bytes) == 0;
+      // The spinning form makes one pass over the banks of shared memory: a lane whose bank is taken fails.
+      const std::uint32_t bank = form.spins ? 1U << reinterpret_cast<std::uintptr_t>(access.places[lane]) / 4 % 32 : 0;
+      const bool equal = (busy_banks & bank) == 0 && std::memcmp(old.data(), updated.data(), form.bytes) == 0;
+      busy_banks |= bank;
       updated = equal ? access.operand(1, lane) : old;
       if (mode == AtomicMode::Store) old = {equal};
     } else if (mode == AtomicMode::Count) {
@@ -149,7 +153,7 @@ Handler decode_atomic(Decoder& d) {
   form.mode =
       d.require({"ADD", "MIN", "MAX", "INC", "DEC", "AND", "OR", "XOR", "EXCH", "CAS", "CAST", "POPC", "ARRIVE"});
   const auto mode = static_cast<AtomicMode>(form.mode);
-  if (mode == AtomicMode::Store) d.take("SPIN");
+  form.spins = mode == AtomicMode::Store && d.take("SPIN") && Where == Space::Shared;
   if (mode == AtomicMode::Count) d.require({"INC"});
   take_atomic_type(d, form);
   if (Where == Space::Shared) {
