@@ -59,6 +59,7 @@ const Allocation& GlobalMemory::allocate(std::uint64_t bytes, bool host_visible)
   void* host =
       mmap(nullptr, footprint(bytes), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (host == MAP_FAILED) throw std::bad_alloc();
+  if (bytes >= 2 * large_page) madvise(host, bytes, MADV_HUGEPAGE);  // Fewer page faults and TLB misses.
   auto address = reinterpret_cast<std::uint64_t>(host);
   if (!host_visible) {
     // Addresses have gaps and are never used again, so that overruns and stale pointers fault.

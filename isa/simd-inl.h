@@ -41,7 +41,8 @@ HWY_INLINE WordMask to_mask(LaneMask lanes, int lane) {
 HWY_INLINE LaneMask to_lanes(WordMask mask, int lane) {
   std::array<std::uint8_t, 8> bytes{};
   hn::StoreMaskBits(u32, mask, bytes.data());
-  return static_cast<LaneMask>(std::bit_cast<std::uint64_t>(bytes)) << lane;
+  // Reading more bytes than were written would stall the host.
+  return (bytes[0] | (chunk_lanes > 8 ? LaneMask{bytes[1]} << 8 : 0)) << lane;
 }
 
 /// Stores a chunk in the given lanes only.
