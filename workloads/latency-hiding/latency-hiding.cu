@@ -5,7 +5,7 @@
 
 constexpr int inf = -1;
 
-/// Threads next to each other in the stream: a block of 1,024 reads whole 4 KiB rows of it.
+/// Words between one load and the next of a pass. Neighbouring passes read neighbouring lines of such a row.
 constexpr unsigned row = 1024;
 
 /// Predicated, so that the compiler can neither drop the load nor move it to another register.
@@ -15,42 +15,50 @@ __device__ void load(float& chain, const float* address, bool always) {
                : "l"(address), "r"(unsigned{always}));
 }
 
-/// A pass of the loop moves on by `stride` words of the stream.
+/// A ticket stands for one lane of one pass of the unrolled loop. They are dealt to the blocks in turn, and blocks
+/// go to the SMs in turn, so the first `threads` of them fall evenly on the SMs.
 template <int Ilp, int Intensity>
-__global__ void chains(const float* stream, unsigned* ends, unsigned warps, unsigned stride, unsigned words,
-                       float factor) {
-  // Blocks go to the SMs in turn, so this counts the warps on one SM.
-  const unsigned warp = blockIdx.y * blockDim.y + threadIdx.y;
-  if (warp >= warps) return;
-  const unsigned thread = (blockIdx.x * warps + warp) * 32 + threadIdx.x;
-
+__global__ void chains(const float* stream, unsigned* sums, unsigned threads, unsigned tickets, float factor) {
   // The YAML file works out `steps` in the same way.
-  constexpr int loads = Intensity == inf ? 0 : Ilp;
-  constexpr int ffmas = Intensity == inf ? Ilp : Ilp * Intensity;
-  constexpr int unrolled = Intensity == inf ? 256 : 128;
-  constexpr int steps = (unrolled + loads + ffmas - 1) / (loads + ffmas);
+  constexpr unsigned loads = Intensity == inf ? 0 : Ilp;
+  constexpr unsigned ffmas = Intensity == inf ? Ilp : Ilp * Intensity;
+  constexpr unsigned unrolled = Intensity == inf ? 256 : 128;
+  constexpr unsigned steps = (unrolled + loads + ffmas - 1) / (loads + ffmas);
+
+  unsigned ticket = (threadIdx.y * gridDim.x + blockIdx.x) * 32 + threadIdx.x;
+
+  // Where FFMAs can fill a greedy dispatcher it starves some warps. With fixed shares these would then finish alone,
+  // and the mean rate would show that tail. So a warp takes the next pass as soon as it is free.
+  constexpr bool pooled = Intensity == inf || ffmas >= 64;
+  __shared__ unsigned next_ticket[32];
+  if (pooled) {
+    if (threadIdx.y == blockDim.y - 1) next_ticket[threadIdx.x] = ticket + gridDim.x * 32;
+    __syncthreads();
+  }
+  if (ticket >= threads) return;
 
   float chain[Ilp];
 #pragma unroll
   for (int n = 0; n < Ilp; ++n) chain[n] = 1 + n * 0x1p-23f;
 
-  unsigned word = thread / row * (steps * loads * row) + thread % row;
 #pragma unroll 1
   do {
+    const float* words = stream + (ticket + ticket / row * row * (steps * loads - 1));
+    const bool always = ticket < tickets;
+    ticket = pooled ? atomicAdd(&next_ticket[threadIdx.x], gridDim.x * 32) : ticket + threads;
 #pragma unroll
-    for (int step = 0; step < steps; ++step) {
+    for (int step = 0; step != steps; ++step) {
 #pragma unroll
-      for (int n = 0; n < loads; ++n) load(chain[n], stream + word + (step * loads + n) * row, word < words);
+      for (int n = 0; n != loads; ++n) load(chain[n], words + (step * loads + n) * row, always);
 #pragma unroll
-      for (int n = 0; n < ffmas; ++n) chain[n % Ilp] = fmaf(chain[n % Ilp], factor, 0);
+      for (int n = 0; n != ffmas; ++n) chain[n % Ilp] = fmaf(chain[n % Ilp], factor, 0);
     }
-    word += stride;
-  } while (word < words);
+  } while (ticket < tickets);
 
-  unsigned bits = 0;
+  unsigned sum = 1;
 #pragma unroll
-  for (int n = 0; n < Ilp; ++n) bits += __float_as_uint(chain[n]);
-  ends[thread] = bits ^ word;
+  for (int n = 0; n < Ilp; ++n) sum += __float_as_uint(chain[n]);
+  atomicAdd(&sums[blockIdx.x * 32 + ticket % 32], sum);
 }
 
 // The kernels in the bundled listing. docs/workloads.md has them as a table.
@@ -69,6 +77,5 @@ void bundled() {
   instantiate<8, 0, inf>();
   instantiate<10, 0>();
   instantiate<11, 0>();
-  instantiate<12, 0>();
 }
 #endif
