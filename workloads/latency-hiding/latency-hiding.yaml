@@ -31,10 +31,10 @@ let:
   passes: gpu.sms * warps * ceil(length / nominal_step / steps)
   words: ceil_div(passes, 32) * 1024 * max(steps * loads, 1)
 
-  # Block i. An FFMA takes a chain to the next float up, and a load takes it to zero.
+  # Block i. An FFMA takes a chain to the next float down, and a load takes it to zero.
   active: ceil_div(gpu.sms * warps - i, blocks)
   block_passes: active + max(ceil_div(passes - i, blocks) - block_warps, 0)
-  chain_bits: 0 if loads else active * sum(0x3f800000 + n for n in range(ilp)) + block_passes * steps * ilp
+  chain_bits: 0 if loads else active * sum(0x3f800000 + n for n in range(ilp)) - block_passes * steps * ilp
 
 require:
   warps <= gpu.warps_per_sm: workload.warps is ${warps}, but an SM of this GPU holds at most ${gpu.warps_per_sm}
@@ -52,4 +52,4 @@ launches:
   - kernel: chains<${ilp}, ${-1 if intensity == inf else intensity}>
     grid: blocks
     block: [32, block_warps]
-    arguments: [stream, sums, gpu.sms * warps * 32, passes * 32, 1 + 2**-23]
+    arguments: [stream, sums, gpu.sms * warps * 32, passes * 32, 1 - 2**-24]
