@@ -32,8 +32,10 @@ enum class Shuffle : std::uint8_t { Index, Up, Down, Butterfly };
 /// The third source holds a bound in its low five bits, and in bits 8 to 12 the lane bits that name a segment.
 template <Shuffle Mode>
 void shuffle(Registers& r, const Operation& op, LaneMask lanes) {
-  const Row &values = *r[op.sources[0]], &distances = *r[op.sources[1]], &bounds = *r[op.sources[2]];
-  Row moved;
+  const Row &distances = *r[op.sources[1]], &bounds = *r[op.sources[2]];
+  // A lane that takes no part gives zero. PTX leaves that undefined, but NVIDIA's own reductions rely on it.
+  Row values{}, moved;
+  copy(values, lanes, *r[op.sources[0]]);
   const LaneMask in_range = lanes_where([&](int lane) HWY_ATTR {
     const auto five_bits = [](Words x) HWY_ATTR { return hn::BitCast(i32, hn::And(x, hn::Set(u32, 31))); };
     const auto own = hn::Iota(i32, lane), distance = five_bits(load(distances, lane));

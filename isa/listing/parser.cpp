@@ -165,8 +165,9 @@ class ListingParser {
 
   void read_directive(std::string_view line) {
     static const std::map<std::string, std::uint32_t> data_bytes{{"BYTE", 1}, {"SHORT", 2}, {"WORD", 4}, {"DWORD", 8}};
-    static const std::set<std::string> without_effect{"ELFTYPE", "HEADERFLAGS", "SECTIONFLAGS",   "SECTIONINFO",
-                                                      "GLOBAL",  "WEAK",        "SECTIONENTSIZE", "STRING"};
+    static const std::set<std::string> without_effect{"ELFTYPE",        "HEADERFLAGS", "SECTIONFLAGS",
+                                                      "SECTIONINFO",    "GLOBAL",      "WEAK",
+                                                      "SECTIONENTSIZE", "STRING",      "MAP_SYMBOLNAME"};
     const std::string_view written = take_while(line, is_symbol_character);
     const std::string name = upper_case(written);
     line = trim(line);
