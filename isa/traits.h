@@ -93,6 +93,9 @@ struct Traits {
   Scope scope = Scope::Weak;
   std::uint8_t access_bytes = 0;  ///< per lane; 16 for LDSM, whose lanes each name a row
   bool bypasses_l1 = false;       ///< LDGSTS.BYPASS
+  bool is_matrix = false;         ///< LDSM, STSM
+  bool floating_point = false;    ///< of an atomic
+  bool counts_lanes = false;      ///< ATOMS.POPC.INC: lanes with one address make one update
   bool follows_copies = false;    ///< ARRIVES: takes effect once this warp's earlier copies are complete
 
   TensorInput tensor_input = TensorInput::None;  ///< bf16 counts as Fp16, fp8 as Int8

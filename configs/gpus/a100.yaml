@@ -35,7 +35,7 @@ launch: {overhead: 3000, block_latency: 350, blocks_per_cycle: 0.85}
 
 l1:
   size: {published: 192 KiB}
-  carve_out_step: 8 KiB
+  carve_out_step: 32 KiB
   latency: {published: 33, source: RRZE-HPC gpu-benches}
   lines_per_cycle: 2
   max_misses: 512

@@ -3,50 +3,103 @@ kind: gpu
 name: NVIDIA H100 80GB HBM3
 description: H100 SXM5 (Hopper), 132 SMs and HBM3
 checked: true
-compute_capability: {published: 9.0}
-clock: {measured: 1980 MHz, source: reported by the driver}
+compute_capability: {measured: 9.0}
+clock: {measured: 1980 MHz}
 
 sm:
-  count: {measured: 132, source: reported by the driver}
-  warp_slots: {measured: 64, source: reported by the driver}
-  max_blocks: {measured: 32, source: reported by the driver}
-  registers: {measured: 65536, source: reported by the driver}
-  register_banks: {assumed: 2}
+  count: {measured: 132}
+  warp_slots: {measured: 64}
+  max_blocks: {measured: 32}
+  registers: {measured: 65536}
+  register_banks: {measured: 2}
   dependences: {published: control-bits}
   dispatchers:
-    count: {published: 4}
-    lanes: {published: 32}
-    policy: {assumed: greedy-then-youngest}
+    count: {measured: 4}
+    lanes: {measured: 32}
+    policy: {measured: greedy-then-youngest}
   pipes:
-    fp64: {lanes: {published: 16}}
-    tensor: {fp16_macs: 1024, tf32_macs: 512, fp64_macs: 32, int8_macs: 2048}
+    fp32: {latency: {measured: 4}}
+    alu: {lanes: {measured: 16}, latency: {measured: 4}}
+    multiply: {lanes: {measured: 16}, latency: {measured: 4}}
+    fp16: {lanes: {measured: 32}}
+    fp64: {lanes: {measured: 16}, latency: {measured: 8}}
+    special: {lanes: {measured: 4}, latency: {measured: 17}}
+    uniform: {lanes: 32}
+    branch: {latency: 15}
+    barrier: {lanes: {measured: 16}, latency: {measured: 15}}
+    special_register: {lanes: {measured: 16}, latency: 23, placement: shared}
+    constant: {lanes: {measured: 16}, latency: {measured: 29}, placement: shared}
+    tensor:
+      fp16_macs: {measured: 512}
+      tf32_macs: {measured: 256}
+      fp64_macs: {measured: 18.3}
+      int8_macs: {measured: 1024}
+      overhead: {measured: 2}
+      latency: 10
   shared:
-    size: {measured: 228 KiB, source: reported by the driver}
-    max_per_block: {measured: 227 KiB, source: reported by the driver}
-    reserved: {measured: 1 KiB, source: reported by the driver}
+    size: {measured: 228 KiB}
+    max_per_block: {measured: 227 KiB}
+    reserved: {measured: 1 KiB}
+    latency: {measured: 23}
+    atomic_cycles: {measured: 1}
+  load_store:
+    dispatch_cycles: {measured: 4}
+    operand_cycles: {measured: 2}
+    operand_latency: 7
+    conflict_latency: {measured: 2}
+    shuffle_latency: {measured: 24}
+    fence_latency: {measured: 670}
 
-launch: {overhead: 3550, block_latency: 400, blocks_per_cycle: 0.85}
-l1: {size: {published: 256 KiB}, carve_out_step: 8 KiB, latency: 32, lines_per_cycle: 2, max_misses: 512}
-interconnect: {latency: 70, clusters: 8, request_bandwidth: 64 B/cycle, cluster_reply_bandwidth: 640 B/cycle}
+launch:
+  overhead: 3550
+  block_latency: 400
+  block_interval: {measured: 24}
+  blocks_per_cycle: {measured: 0.85}
+
+l1:
+  size: {measured: 248 KiB}
+  carve_out_step: {measured: 32 KiB}
+  latency: {measured: 32}
+  lines_per_cycle: {measured: 3.5}
+  max_misses: 1536
+fetch:
+  code_size: {measured: 32 KiB}
+  size: {measured: 128 KiB}
+  latency: {measured: 68}
+  line_cycles: {measured: 18}
+interconnect:
+  latency: 70
+  clusters: {measured: 8}
+  max_merged: 4
+  request_bandwidth: {measured: 30.5 B/cycle}
+  reply_bandwidth: {measured: 107 B/cycle}
+  cluster_request_bandwidth: {measured: 326 B/cycle}
+  cluster_reply_bandwidth: {measured: 485 B/cycle}
 l2:
-  size: {measured: 50 MiB, source: reported by the driver}
+  size: {measured: 50 MiB}
   slices: 80
-  partitions: {published: 2}
-  fetch: 64
+  partitions: {measured: 2}
+  fetch: {measured: 64}
   latency: 105
   slice_bandwidth: 56 B/cycle
-  far_latency: 190
+  requests_per_cycle: 0.87
+  atomics_per_cycle: 0.85
+  float_atomic_latency: {measured: 3.2}
+  far_latency: {measured: 195}
   far_bandwidth: 900 B/cycle
 dram:
-  size: {measured: 85017493504, source: reported by the driver}
+  size: {measured: 85017493504}
   bandwidth: {published: 3352 GB/s}
-  bus_bits: {measured: 5120, source: reported by the driver}
-  efficiency: 0.94
-  channels: 80
+  bus_bits: {measured: 5120}
+  efficiency: 1
+  channels: {published: 80}
   banks: 128
-  latency: 340
+  latency: 235
   row_miss_latency: 55
   row_cycle: 90
+  activate_interval: 4.9
+  refresh_interval: 3.9 us
+  refresh_time: 450
   turnaround: 20
   write_batch: 128
-host_link: {bandwidth: 55 GB/s, latency: 2 us, copy_engines: 3}
+host_link: {bandwidth: {measured: 54 GB/s}, latency: {measured: 4 us}, copy_engines: {measured: 3}}

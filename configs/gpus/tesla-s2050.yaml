@@ -13,7 +13,6 @@ sm:
   registers: {published: 32768}
   register_granularity: 64
   dependences: {published: scoreboard}
-  barrier_latency: 30
   dispatchers:
     count: {published: 2}
     lanes: {published: 16}
@@ -28,6 +27,7 @@ sm:
     fp64: {lanes: {published: 16}, latency: 22, placement: shared}
     special: {lanes: {published: 4}, latency: 40, placement: shared}
     branch: {latency: 28}
+    barrier: {latency: 30}
     special_register: {latency: 30}
     constant: {latency: 46}
   shared: {size: {published: 48 KiB}, latency: 50, pass_cycles: 2, atomic_cycles: 24}

@@ -13,7 +13,6 @@ sm:
   max_blocks: 32
   registers: 65536
   dependences: scoreboard
-  barrier_latency: 1
   dispatchers: {count: 1, lanes: 32, policy: loose-round-robin}
   pipes:
     fp32: {latency: 4}
@@ -25,6 +24,7 @@ sm:
     special: {lanes: 8, latency: 16}
     tensor: {fp16_macs: 256, tf32_macs: 128, fp64_macs: 16, int8_macs: 512}
     branch: {lanes: 32, latency: 1}
+    barrier: {lanes: 32, latency: 1}
     special_register: {lanes: 32, latency: 4}
     constant: {lanes: 32, latency: 4}
   shared: {size: 96 KiB, latency: 20}
@@ -33,6 +33,6 @@ sm:
 launch: {overhead: 0, block_latency: 10, blocks_per_cycle: 64, warps_per_cycle: 2048}
 
 memory: {model: plain, latency: 100, bandwidth: 128 B/cycle}
-fetch: {size: 0, latency: 0}
+fetch: {latency: 0}
 dram: {size: 4 GiB}
 host_link: {bandwidth: 8 GB/s, latency: 0}

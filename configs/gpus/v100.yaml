@@ -30,7 +30,7 @@ launch: {overhead: 3000, block_latency: 350, blocks_per_cycle: 0.85}
 
 l1:
   size: {published: 128 KiB}
-  carve_out_step: 8 KiB
+  carve_out_step: 32 KiB
   latency: {published: 28, source: "Jia et al., 2018"}
   lines_per_cycle: 2
 # With the L1's, the next two latencies add up to the published 193 cycles of a hit (Jia et al., 2018).

@@ -136,6 +136,7 @@ void take_atomic_type(Decoder& d, MemoryForm& form) {
   form.type = static_cast<std::uint8_t>(type);
   form.bytes = bytes;
   if (type >= F32) d.take("RN");
+  d.traits.floating_point = type >= F32;
   if (type == F32) d.take("FTZ");
   const auto mode = static_cast<AtomicMode>(form.mode);
   const bool moves_bits = mode >= AtomicMode::Exchange && mode <= AtomicMode::Store;
@@ -155,6 +156,7 @@ Handler decode_atomic(Decoder& d) {
   const auto mode = static_cast<AtomicMode>(form.mode);
   form.spins = mode == AtomicMode::Store && d.take("SPIN") && Where == Space::Shared;
   if (mode == AtomicMode::Count) d.require({"INC"});
+  d.traits.counts_lanes = mode == AtomicMode::Count;
   take_atomic_type(d, form);
   if (Where == Space::Shared) {
     d.traits.scope = Scope::Block;

@@ -226,6 +226,7 @@ Handler decode_transfer_matrices(Decoder& d) {
   if (!Stores) d.result(form.mode);
   form.address = take_address(d, Space::Shared);
   if (Stores) d.source(Type::Bits, form.mode);
+  d.traits.is_matrix = true;
   finish_memory_form(d, form, Stores ? Work::Store : Work::Load);
   return transfer_matrices<Stores>;
 }

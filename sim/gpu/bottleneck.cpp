@@ -88,7 +88,7 @@ std::string bottleneck(const GpuConfig& config, const KernelRun& run, const Util
   if (const double launching = static_cast<double>(run.first_block - run.begin) / cycles; launching > most) {
     return fmt::format("The kernel is too short: launching it takes {:.0f}% of its time.", 100 * launching);
   }
-  const double sustainable = busiest.name == "dram" && !config.has_plain_memory() ? config.dram.efficiency : 1;
+  const double sustainable = busiest.name == "dram" && !config.has_plain_memory() ? config.dram.sustained_share() : 1;
   if (busiest.fraction * cycles / running > saturated * sustainable) {
     return fmt::format("Limited by {}, which runs at {}.", busiest.words, share);
   }

@@ -44,6 +44,8 @@ void declare_pipes(const Parameters& p, SmConfig& sm) {
   declare_pipe(Pipe::Special, {4, 18}, "special functions and conversions");
   declare_pipe(Pipe::Uniform, {16, 4}, "the uniform datapath");
   declare_pipe(Pipe::Branch, {32, 10}, "branches, whose latency is that of a taken one");
+  declare_pipe(Pipe::Barrier, {16, 14, PipeConfig::Placement::Shared},
+               "arrivals at barriers, whose latency runs from the last");
   declare_pipe(Pipe::SpecialRegister, {16, 20}, "reading special registers");
   declare_pipe(Pipe::Constant, {16, 26}, "loads that hit in the constant cache");
 
@@ -57,6 +59,8 @@ void declare_pipes(const Parameters& p, SmConfig& sm) {
   rate("tf32", sm.tensor.tf32);
   rate("fp64", sm.tensor.fp64);
   rate("int8", sm.tensor.int8);
+  tensor.read("overhead", sm.tensor.overhead, Unit::Cycles, {0, 1000},
+              "Added to each instruction's time in the tensor core");
   tensor.read("latency", sm.pipes[Pipe::Tensor].latency = 16, Unit::Cycles, some_delay,
               "From an instruction's last cycle in the tensor core until its result");
 }
@@ -77,6 +81,11 @@ void declare_load_store(const Parameters& p, SmConfig& sm) {
   p.read("lanes", sm.pipes[Pipe::LoadStore].lanes, Unit::None, {1, 32},
          "Lanes a cycle that an SM's load/store unit takes");
   p.read("queue", c.queue, Unit::None, {1, 64}, "Memory instructions that each dispatcher may have waiting");
+  p.read("dispatch_cycles", c.dispatch_cycles, Unit::Cycles, {1, 64},
+         "Least time for a dispatcher to send the unit an instruction");
+  p.read("operand_cycles", c.operand_cycles, Unit::Cycles, {0, 16}, "Time that sending takes for each source register");
+  p.read("conflict_latency", c.conflict_latency, Unit::Cycles, {1, 64},
+         "Added to a result's latency by each further pass");
   p.read("operand_latency", c.operand_latency, Unit::Cycles, some_delay,
          "Until an instruction of variable latency has read its source registers");
   p.read("shuffle_latency", c.shuffle_latency, Unit::Cycles, some_delay, "From a shuffle to its use");
@@ -100,8 +109,6 @@ void declare(const Parameters& p, SmConfig& c) {
          "Register banks of a dispatcher, each reading one operand a cycle; 0 for no conflicts");
   p.choose("dependences", c.dependences, {"control-bits", "scoreboard"},
            "Follow the compiler's stall counts and counters, or track each register in hardware");
-  p.read("barrier_latency", c.barrier_latency, Unit::Cycles, some_delay,
-         "From the last arrival at a barrier to the next issue");
   declare(p.section("dispatchers"), c.dispatchers);
   declare_pipes(p.section("pipes"), c);
   declare(p.section("shared"), c.shared);
@@ -111,6 +118,8 @@ void declare(const Parameters& p, SmConfig& c) {
 void declare(const Parameters& p, LaunchConfig& c) {
   p.read("overhead", c.overhead, Unit::Cycles, {0, 1e9}, "Fixed cost of a launch");
   p.read("block_latency", c.block_latency, Unit::Cycles, some_delay, "From room on an SM until a block starts there");
+  p.read("block_interval", c.block_interval, Unit::Cycles, any_delay,
+         "Least time between two blocks starting on one SM");
   p.read("blocks_per_cycle", c.blocks_per_cycle, Unit::None, {1e-4, 1e4}, "Rate at which the chip hands out blocks");
   p.read("warps_per_cycle", c.warps_per_cycle, Unit::None, {1e-3, 1e4},
          "Rate at which an SM sets up the warps of new blocks");
@@ -120,28 +129,37 @@ void declare(const Parameters& p, L1Config& c) {
   p.read("size", c.size, Unit::Bytes, {0, 0x1p24},
          "Data cache in an SM, with shared memory if that is carved out of it; 0 for none");
   p.read("carve_out_step", c.carve_out_step, Unit::Bytes, {0, 0x1p24},
-         "Unit in which shared memory is carved out of the cache; 0 if they are separate");
+         "Shared memory is carved out of the cache in powers of two up to this, then in multiples of it; 0 if they are "
+         "separate");
   p.read("ways", c.ways, Unit::None, {1, 256}, "Associativity");
   p.read("latency", c.latency, Unit::Cycles, some_delay, "Load to use on a hit");
   p.read("lines_per_cycle", c.lines_per_cycle, Unit::None, {1, 32}, "128-byte lines looked up in a cycle");
   p.read("max_misses", c.max_misses, Unit::None, {1, 8192},
          "Read requests, each for one line, that may be outstanding");
   p.read("max_writes", c.max_writes, Unit::None, {1, 8192}, "Write and atomic requests that may be outstanding");
-  p.read("allocate_on_write", c.allocate_on_write, "Keep whole sectors that are written; all writes go on to L2");
+  p.read("allocate_on_write", c.allocate_on_write, "Keep sectors that are written; all writes go on to L2");
 }
 
 void declare(const Parameters& p, FetchConfig& c) {
-  p.read("constant_size", c.constant_size, Unit::Bytes, {64, 0x1p20}, "First-level constant cache in an SM");
-  p.read("size", c.size, Unit::Bytes, {0, 0x1p22},
-         "Cache for an SM's instructions and, behind the constant cache, its constants; 0 if it never misses");
-  p.read("latency", c.latency, Unit::Cycles, any_delay, "Added when a constant comes from that cache");
-  p.read("prefetch_lines", c.prefetch_lines, Unit::None, {0, 64}, "Lines of eight instructions fetched ahead");
+  p.read("constant_size", c.constant_size, Unit::Bytes, {64, 0x1p20}, "Constant cache in an SM");
+  p.read("code_size", c.code_size, Unit::Bytes, {0, 0x1p20}, "Instruction cache in an SM; 0 if it never misses");
+  p.read("size", c.size, Unit::Bytes, {0, 0x1p22}, "Second cache, between those two and the L2; 0 if it never misses");
+  p.read("latency", c.latency, Unit::Cycles, any_delay, "Added when a line comes from the second cache");
+  p.read("line_cycles", c.line_cycles, Unit::Cycles, any_delay, "Time between lines of eight instructions from it");
+  p.read("prefetch_lines", c.prefetch_lines, Unit::None, {0, 64}, "Such lines that are fetched ahead");
+  p.read("constant_block", c.constant_block, Unit::Bytes, {128, 0x1p16},
+         "Constants that the second cache fetches at once");
+  p.read("preloaded_code", c.preloaded_code, Unit::Bytes, {0, 0x1p30},
+         "Start of a kernel, which its launch puts in the second cache");
+  p.read("preloaded_constants", c.preloaded_constants, Unit::Bytes, {0, 0x1p16}, "Start of constant bank 0, likewise");
 }
 
 void declare(const Parameters& p, InterconnectConfig& c) {
   p.read("latency", c.latency, Unit::Cycles, some_delay, "One way, between an SM and the L2");
+  p.read("max_merged", c.max_merged, Unit::None, {1, 255},
+         "Reads of one line from a cluster that one L2 access can answer, if they overlap in time");
   p.read("request_bandwidth", c.request_bandwidth, Unit::BytesPerCycle, port_rate,
-         "Out of an SM; a read request takes as long as one 32-byte sector");
+         "Out of an SM, in 32-byte flits: one for a read, one a sector written, and one for byte masks");
   p.read("reply_bandwidth", c.reply_bandwidth, Unit::BytesPerCycle, port_rate, "Into an SM");
   p.read("clusters", c.clusters, Unit::None, {1, 1024},
          "Groups of SMs (GPCs) that share a port; SM s is in group s mod clusters");
@@ -159,6 +177,10 @@ void declare(const Parameters& p, L2Config& c) {
   p.read("fetch", c.fetch_bytes, Unit::Bytes, {32, 128}, "Aligned bytes that a miss brings from DRAM: 32, 64 or 128");
   p.read("latency", c.latency, Unit::Cycles, any_delay, "Time of a hit, inside the slice");
   p.read("slice_bandwidth", c.slice_bandwidth, Unit::BytesPerCycle, port_rate, "Rate of one slice");
+  p.read("requests_per_cycle", c.requests_per_cycle, Unit::None, {1e-3, 1e3},
+         "Flits that a slice takes from the interconnect in a cycle");
+  p.read("float_atomic_latency", c.float_atomic_latency, Unit::Cycles, {0, 256},
+         "Least time between two floating-point atomics on one address");
   p.read("atomics_per_cycle", c.atomics_per_cycle, Unit::None, {1e-3, 32},
          "Sectors that a slice's atomic unit updates in a cycle; lanes with one address take turns");
   p.read("far_latency", c.far_latency, Unit::Cycles, any_delay, "Added by a round trip to another partition");

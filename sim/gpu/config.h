@@ -22,6 +22,7 @@ enum class Pipe : std::uint8_t {
   Tensor,
   Uniform,
   Branch,
+  Barrier,
   SpecialRegister,
   Constant,
   LoadStore,
@@ -29,8 +30,8 @@ enum class Pipe : std::uint8_t {
 };
 inline constexpr int pipe_count = static_cast<int>(Pipe::None);
 inline constexpr std::array<const char*, pipe_count> pipe_names{
-    "fp32",    "alu",    "multiply",         "fp16",     "fp64",      "special", "tensor",
-    "uniform", "branch", "special_register", "constant", "load_store"};
+    "fp32",   "alu",     "multiply",         "fp16",     "fp64",      "special", "tensor", "uniform",
+    "branch", "barrier", "special_register", "constant", "load_store"};
 
 /// An array with one element for each value of an enumeration.
 template <class Enum, class T, size_t Count>
@@ -66,13 +67,15 @@ struct LoadStoreConfig {
   enum class Coalescing : std::uint8_t { Sectors, HalfWarp };
 
   int queue = 5;
-  Cycle operand_latency = 9, shuffle_latency = 23, fence_latency = 200;
+  Cycle dispatch_cycles = 1, operand_cycles = 0, operand_latency = 9, conflict_latency = 1;
+  Cycle shuffle_latency = 23, fence_latency = 200;
   Coalescing coalescing = Coalescing::Sectors;
 };
 
 /// Multiply-accumulates a cycle in one tensor pipe.
 struct TensorRates {
   double fp16 = 0, tf32 = 0, fp64 = 0, int8 = 0;
+  Cycle overhead = 0;
 };
 
 struct SmConfig {
@@ -81,7 +84,7 @@ struct SmConfig {
   int count = 1, warp_slots = 64, max_warps = 64, max_blocks = 32, max_block_threads = 1024;
   int registers = 65536, register_granularity = 256, register_banks = 0;
   Dependences dependences = Dependences::ControlBits;
-  Cycle barrier_latency = 20;
+
   DispatcherConfig dispatchers;
   PerPipe<PipeConfig> pipes{};
   TensorRates tensor;
@@ -93,21 +96,23 @@ struct SmConfig {
 
 struct L1Config {
   std::int64_t size = 32 << 10, carve_out_step = 0;
-  int ways = 4, lines_per_cycle = 1, max_misses = 256, max_writes = 256;
+  double lines_per_cycle = 1;
+  int ways = 4, max_misses = 256, max_writes = 256;
   Cycle latency = 32;
   bool allocate_on_write = true;
 };
 
 /// The read-only caches that feed an SM with instructions and constants.
 struct FetchConfig {
-  std::int64_t constant_size = 2 << 10, size = 128 << 10;
-  Cycle latency = 60;
+  std::int64_t constant_size = 2 << 10, code_size = 32 << 10, size = 128 << 10;
+  std::int64_t constant_block = 256, preloaded_code = 2 << 10, preloaded_constants = 256;
+  Cycle latency = 60, line_cycles = 16;
   int prefetch_lines = 4;
 };
 
 struct InterconnectConfig {
   Cycle latency = 50;
-  int clusters = 1;
+  int clusters = 1, max_merged = 1;
   double request_bandwidth = 32, reply_bandwidth = 64, cluster_request_bandwidth = 1e4, cluster_reply_bandwidth = 1e4;
 };
 
@@ -115,7 +120,8 @@ struct L2Config {
   std::int64_t size = 4 << 20;
   int slices = 16, partitions = 1, ways = 16, interleave_bytes = 512, fetch_bytes = 32;
   Cycle latency = 100, far_latency = 0;
-  double slice_bandwidth = 32, far_bandwidth = 1e4, atomics_per_cycle = 1;
+  double slice_bandwidth = 32, far_bandwidth = 1e4, requests_per_cycle = 1;
+  double atomics_per_cycle = 1, float_atomic_latency = 0;
 };
 
 struct PlainMemoryConfig {
@@ -124,7 +130,7 @@ struct PlainMemoryConfig {
 };
 
 struct LaunchConfig {
-  Cycle overhead = 0, block_latency = 200;
+  Cycle overhead = 0, block_latency = 200, block_interval = 0;
   double blocks_per_cycle = 1, warps_per_cycle = 1;
 };
 

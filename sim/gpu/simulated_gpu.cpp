@@ -227,7 +227,7 @@ class SimulatedGpu final : public Device {
 
   Cycle memory_cycles(std::uint64_t bytes) const {
     const double rate =
-        config_.has_plain_memory() ? config_.plain.bandwidth : config_.dram.bandwidth * config_.dram.efficiency;
+        config_.has_plain_memory() ? config_.plain.bandwidth : config_.dram.bandwidth * config_.dram.sustained_share();
     return config_.launch.overhead + static_cast<Cycle>(static_cast<double>(bytes) / rate);
   }
 

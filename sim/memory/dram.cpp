@@ -17,7 +17,8 @@ void DramConfig::declare(const Parameters& parameters) {
   const Parameters& p = parameters;
   p.read("size", size, Unit::Bytes, {1024, 0x1p38}, "Capacity");
   p.read("bandwidth", bandwidth, Unit::BytesPerCycle, {1e-2, 1e6}, "Peak rate, over all channels");
-  p.read("efficiency", efficiency, Unit::Fraction, {0.05, 1}, "Share of the peak that refresh leaves for data");
+  p.read("efficiency", efficiency, Unit::Fraction, {0.05, 1},
+         "Share of the peak that the bus delivers between refreshes");
   p.read("channels", channels, Unit::None, {1, 1024}, "Independent data buses");
   p.read("banks", banks, Unit::None, {1, 1024}, "Banks in a channel, each with one open row");
   p.read("burst", burst_bytes, Unit::Bytes, {4, 1024}, "The least that a channel moves at once");
@@ -26,25 +27,54 @@ void DramConfig::declare(const Parameters& parameters) {
   p.read("latency", latency, Unit::Cycles, {0, 1e6}, "Delay of an unloaded access to an open row");
   p.read("row_miss_latency", row_miss_latency, Unit::Cycles, {0, 1e5}, "Added when the row must be opened first");
   p.read("row_cycle", row_cycle, Unit::Cycles, {0, 1e5}, "Least time between two openings in one bank");
+  p.read("activate_interval", activate_interval, Unit::Cycles, {0, 1e4},
+         "Least mean time between two openings in one channel");
+  p.read("refresh_interval", refresh_interval, Unit::Cycles, {0, 1e7},
+         "Time between a channel's refreshes; 0 for none");
+  p.read("refresh_time", refresh_time, Unit::Cycles, {0, 1e6}, "How long a refresh stops the channel");
+  if (refresh_interval > 0 && refresh_time >= refresh_interval)
+    p.refuse("refresh_time", "expected less than the refresh interval");
   p.read("turnaround", turnaround, Unit::Cycles, {0, 1e4}, "Bus time lost in turning to writes and back");
   p.read("write_batch", write_batch, Unit::None, {1, 1e6}, "Bursts written for each turnaround");
 }
 
-DramChannel::DramChannel(const DramConfig& config)
+DramChannel::DramChannel(const DramConfig& config, int index)
     : config_(config),
+      refresh_phase_(config.refresh_interval * index / config.channels),
       turnaround_bursts_(static_cast<int>(std::lround(double(config.turnaround) * bursts_per_cycle(config)))),
       banks_(config.banks),
+      activations_(config.activate_interval > 0 ? 1 / config.activate_interval : 1),
       bus_(bursts_per_cycle(config)) {}
+
+Cycle DramChannel::working_time(Cycle cycle) const {
+  if (config_.refresh_interval == 0) return cycle;
+  const Cycle work = config_.refresh_interval - config_.refresh_time;
+  cycle += refresh_phase_;
+  return cycle / config_.refresh_interval * work + std::min(cycle % config_.refresh_interval, work);
+}
+
+Cycle DramChannel::real_time(Cycle working) const {
+  if (config_.refresh_interval == 0) return working;
+  return working + working / (config_.refresh_interval - config_.refresh_time) * config_.refresh_time - refresh_phase_;
+}
 
 Cycle DramChannel::access(Cycle arrival, std::uint64_t address, int bursts, Direction direction) {
   const Place place = interleave(address / config_.row_bytes, config_.banks);
   Bank& bank = banks_[place.target];
-  if (bank.row != place.index) bank = {place.index, std::max(arrival, bank.opened + config_.row_cycle)};
+  arrival = working_time(arrival);
+  if (bank.row != place.index) {
+    bank = {place.index, std::max(arrival, bank.opened + config_.row_cycle)};
+    if (config_.activate_interval > 0) bank.opened = activations_.book(bank.opened);
+  }
   if (direction == Direction::Write && (writes_in_batch_ += bursts) >= config_.write_batch) {
     bursts += writes_in_batch_ / config_.write_batch * turnaround_bursts_;
     writes_in_batch_ %= config_.write_batch;
   }
-  return bus_.book(std::max(arrival, bank.opened + config_.row_miss_latency), bursts) + config_.latency;
+  return real_time(bus_.book(std::max(arrival, bank.opened + config_.row_miss_latency), bursts)) + config_.latency;
+}
+
+Dram::Dram(const DramConfig& config) : config_(config) {
+  for (int index = 0; index < config.channels; ++index) channels_.emplace_back(config, index);
 }
 
 Cycle Dram::transfer(Cycle arrival, std::uint64_t address, std::uint64_t bytes, Direction direction) {

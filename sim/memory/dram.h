@@ -20,9 +20,15 @@ struct DramConfig {
   int channels = 4, banks = 16;
   int burst_bytes = 32, interleave_bytes = 512, row_bytes = 1024;
   Cycle latency = 100, row_miss_latency = 0, row_cycle = 0, turnaround = 0;
+  double activate_interval = 0;
+  Cycle refresh_interval = 0, refresh_time = 0;
   int write_batch = 32;
 
   void declare(const Parameters& parameters);
+  /// The share of the peak that a stream of reads gets.
+  double sustained_share() const {
+    return efficiency * (refresh_interval == 0 ? 1 : 1 - double(refresh_time) / double(refresh_interval));
+  }
 
   /// The channel that holds `address`, and the address within it.
   struct Location {
@@ -40,7 +46,8 @@ enum class Direction : std::uint8_t { Read, Write };
 /// Banks that keep one row open each, behind one data bus. A request that waits for its bank does not hold up others.
 class DramChannel {
  public:
-  explicit DramChannel(const DramConfig& config);
+  /// Channels take turns to refresh, in order of `index`.
+  explicit DramChannel(const DramConfig& config, int index = 0);
 
   /// Moves `bursts` bursts of one row, and gives the cycle at which the last is back at the requester.
   Cycle access(Cycle arrival, std::uint64_t address, int bursts, Direction direction);
@@ -51,16 +58,21 @@ class DramChannel {
     Cycle opened = -never;
   };
 
+  /// Banks and bus are booked on a clock that stops during each refresh.
+  Cycle working_time(Cycle cycle) const;
+  Cycle real_time(Cycle working) const;
+
   DramConfig config_;
+  Cycle refresh_phase_;
   int turnaround_bursts_, writes_in_batch_ = 0;
   std::vector<Bank> banks_;
-  Calendar bus_;
+  Calendar activations_, bus_;
 };
 
 /// All the channels of a memory, for machines that move blocks of bytes.
 class Dram {
  public:
-  explicit Dram(const DramConfig& config) : config_(config), channels_(config.channels, DramChannel(config)) {}
+  explicit Dram(const DramConfig& config);
 
   /// The cycle at which the last byte has been moved.
   Cycle transfer(Cycle arrival, std::uint64_t address, std::uint64_t bytes, Direction direction);

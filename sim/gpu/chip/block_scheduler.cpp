@@ -5,7 +5,7 @@ namespace warpline::gpu {
 BlockScheduler::BlockScheduler(const GpuConfig& config, std::function<void(const BlockEvent&)> start_block)
     : config_(config.launch),
       start_block_(std::move(start_block)),
-      sms_(config.sm.count, {capacity_of(config.sm), memory::Server(config.launch.warps_per_cycle)}),
+      sms_(config.sm.count, {capacity_of(config.sm), memory::Server(1)}),
       distributor_(config.launch.blocks_per_cycle) {}
 
 void BlockScheduler::launch(KernelRun& run) {
@@ -62,8 +62,9 @@ bool BlockScheduler::place(int sm, Cycle now) {
   ++run.blocks_on_sm[sm];
   ++running_;
 
-  const Cycle start =
-      state.warp_setup.start(distributor_.start(now, 1) + config_.block_latency, double(occupancy.block.warps));
+  const double setup_cycles =
+      std::max(double(occupancy.block.warps) / config_.warps_per_cycle, double(config_.block_interval));
+  const Cycle start = state.setup.start(distributor_.start(now, 1) + config_.block_latency, setup_cycles);
   run.first_block = std::min(run.first_block, start);
   start_block_({start, sm, &run, run.blocks_started++});
   if (run.blocks_started == run.blocks()) waiting_.pop_front();

@@ -39,7 +39,7 @@ class BlockScheduler {
   };
   struct SmState {
     Resources free;
-    memory::Server warp_setup;
+    memory::Server setup;
   };
 
   void finish_block(const BlockEvent& finish);

@@ -49,8 +49,9 @@ class WindowedModule : public sc_core::sc_module {
 /// Places a model that has no process of its own in the module hierarchy. Its parent's process drives it.
 template <class Model>
 struct Component : sc_core::sc_module {
-  template <class Config>
-  Component(const sc_core::sc_module_name& name, const Config& config) : sc_module(name), model(config) {}
+  template <class... Arguments>
+  explicit Component(const sc_core::sc_module_name& name, const Arguments&... arguments)
+      : sc_module(name), model(arguments...) {}
 
   Model model;
 };

@@ -5,9 +5,12 @@ namespace warpline::gpu {
 Interconnect::Interconnect(const sc_core::sc_module_name& name, const GpuConfig& config)
     : sc_module(name),
       latency_(config.interconnect.latency),
+      l2_latency_(config.l2.latency),
+      max_merged_(config.interconnect.max_merged),
       lines_per_slice_(config.l2.interleave_bytes / line_bytes),
       partitions_(config.l2.partitions),
-      slices_(config.l2.slices) {
+      slices_(config.l2.slices),
+      slice_inputs_(config.l2.slices, memory::Calendar(config.l2.requests_per_cycle)) {
   const InterconnectConfig& ports = config.interconnect;
   clusters_.assign(ports.clusters, {memory::Calendar(ports.cluster_request_bandwidth / sector_bytes),
                                     memory::Calendar(ports.cluster_reply_bandwidth / sector_bytes)});
@@ -21,23 +24,39 @@ Interconnect::Interconnect(const sc_core::sc_module_name& name, const GpuConfig&
 
 Cycle Interconnect::serve(const Request& request, Cycle arrival) {
   SmPorts& sm = sms_[request.sm];
-  const int sectors = sector_count(request.access.sectors);
-  const int flits = request.kind == AccessKind::Read ? 1 : sectors;
+  const LineAccess& access = request.access;
+  int flits = 1;
+  if (request.kind == AccessKind::Write) flits = sector_count(access.sectors) + (access.partial != 0);
+  if (request.kind == AccessKind::Atomic) flits = access.passes + (access.passes > 1);
   request.counters->request_flits += flits;
-  Cycle cycle = sm.cluster->requests.book(sm.requests.start(arrival, flits), flits);
+  Cycle cycle = visit_l2(request, sm, flits, sm.cluster->requests.book(sm.requests.start(arrival, flits), flits));
+  if (request.returns_data) cycle = sm.replies.book(cycle, sector_count(access.sectors));
+  return cycle + latency_;
+}
+
+Cycle Interconnect::visit_l2(const Request& request, const SmPorts& sm, int flits, Cycle cycle) {
+  const auto& [line, sectors, partial, passes, repeats] = request.access;
+  cycle += latency_;
+  SharedRead& recent = sm.cluster->reads[(line ^ line >> 9) % sm.cluster->reads.size()];
+  const bool may_merge = request.kind == AccessKind::Read && max_merged_ > 1;
+  if (may_merge && recent.line == line && (sectors & ~recent.sectors) == 0 && cycle < recent.answered &&
+      recent.readers < max_merged_) {
+    ++recent.readers;
+    return std::max(recent.delivered, cycle + l2_latency_);
+  }
 
   // Slice s is in partition s mod partitions, and its twins in the other partitions are its neighbours.
-  const std::uint32_t line = request.access.line;
   const memory::Place place = memory::interleave(line / lines_per_slice_, slices_);
   const SliceAddress address{.home = place.target, .index = place.index * lines_per_slice_ + line % lines_per_slice_};
   const std::uint32_t near = address.home - address.home % partitions_ + sm.partition;
-  cycle = slices[static_cast<int>(near)]->serve(request, address, cycle + latency_);
+  const Cycle answered =
+      slices[static_cast<int>(near)]->serve(request, address, slice_inputs_[near].book(cycle, flits));
+  if (!request.returns_data) return answered;
 
-  if (request.returns_data) {
-    request.counters->reply_sectors += sectors;
-    cycle = sm.replies.book(sm.cluster->replies.book(cycle, sectors), sectors);
-  }
-  return cycle + latency_;
+  request.counters->reply_sectors += sector_count(sectors);
+  const Cycle delivered = sm.cluster->replies.book(answered, sector_count(sectors));
+  if (may_merge) recent = {line, sectors, 1, answered, delivered};
+  return delivered;
 }
 
 }  // namespace warpline::gpu

@@ -8,7 +8,7 @@
 namespace warpline::gpu {
 
 /// The crossbar between the SMs and the slices of their own L2 partition. Each SM and each cluster of SMs has a port in
-/// each direction, which moves sectors.
+/// each direction, which moves 32-byte flits.
 class Interconnect final : public sc_core::sc_module, public MemoryPort {
  public:
   Interconnect(const sc_core::sc_module_name& name, const GpuConfig& config);
@@ -18,8 +18,16 @@ class Interconnect final : public sc_core::sc_module, public MemoryPort {
   Cycle serve(const Request& request, Cycle arrival) override;
 
  private:
+  /// A recent read, which others from its cluster may join until the L2 has answered it.
+  struct SharedRead {
+    std::uint32_t line = 0;
+    SectorMask sectors = 0;
+    std::uint8_t readers = 0;
+    Cycle answered = 0, delivered = 0;
+  };
   struct Cluster {
     memory::Calendar requests, replies;
+    std::array<SharedRead, 512> reads{};
   };
   struct SmPorts {
     memory::Server requests;
@@ -28,10 +36,15 @@ class Interconnect final : public sc_core::sc_module, public MemoryPort {
     memory::Calendar replies;
   };
 
-  Cycle latency_;
+  /// From a cluster's port, which a request leaves at `cycle`, to the L2 and back to that port.
+  Cycle visit_l2(const Request& request, const SmPorts& sm, int flits, Cycle cycle);
+
+  Cycle latency_, l2_latency_;
+  int max_merged_;
   std::uint32_t lines_per_slice_, partitions_, slices_;
   std::vector<Cluster> clusters_;
   std::vector<SmPorts> sms_;
+  std::vector<memory::Calendar> slice_inputs_;
 };
 
 }  // namespace warpline::gpu

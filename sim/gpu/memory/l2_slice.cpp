@@ -1,5 +1,7 @@
 #include "sim/gpu/memory/l2_slice.h"
 
+#include <cmath>
+
 namespace warpline::gpu {
 namespace {
 
@@ -67,8 +69,11 @@ Cycle L2Slice::modify(Line& line, const Request& request, SliceAddress address, 
     if (access.partial != 0 && tags_.has_capacity()) fetch(line, access.partial, request, address, now);
     return now;
   }
-  request.counters->atomic_passes += access.passes;
-  return atomic_unit_.book(fetch(line, access.sectors, request, address, now), access.passes);
+  const double in_turn =
+      request.floating_point ? access.repeats * config_.float_atomic_latency * config_.atomics_per_cycle : 0;
+  const int passes = std::max<int>(access.passes, std::lround(in_turn));
+  request.counters->atomic_passes += passes;
+  return atomic_unit_.book(fetch(line, access.sectors, request, address, now), passes);
 }
 
 PartitionLink::PartitionLink(const sc_core::sc_module_name& name, const GpuConfig& config)

@@ -30,8 +30,9 @@ class PlainMemory final : public MemorySystem, public MemoryPort {
 class DramModule final : public sc_core::sc_module, public DramPort {
  public:
   DramModule(const sc_core::sc_module_name& name, const memory::DramConfig& config) : sc_module(name), config_(config) {
-    channels_.init(config.channels,
-                   [&](const char* channel, size_t) { return new Component<memory::DramChannel>(channel, config); });
+    channels_.init(config.channels, [&](const char* channel, size_t index) {
+      return new Component<memory::DramChannel>(channel, config, static_cast<int>(index));
+    });
     for (SectorMask sectors = 0; sectors < bursts_.size(); ++sectors) bursts_[sectors] = count_bursts(sectors);
   }
 

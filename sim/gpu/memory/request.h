@@ -14,7 +14,7 @@ struct Request {
   std::uint32_t id = 0;  ///< the SM's own name for it
   std::uint16_t sm = 0;
   AccessKind kind = AccessKind::Read;
-  bool returns_data = true;
+  bool returns_data = true, floating_point = false;
 };
 
 }  // namespace warpline::gpu

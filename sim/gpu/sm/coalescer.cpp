@@ -1,6 +1,9 @@
 #include "sim/gpu/sm/coalescer.h"
 
 #include <bit>
+#include <numeric>
+#include <span>
+#include <utility>
 
 namespace warpline::gpu {
 namespace {
@@ -8,88 +11,151 @@ namespace {
 using isa::LaneMask;
 using isa::Pattern;
 
-SectorMask sectors_between(unsigned first, unsigned end) { return end > first ? (1U << end) - (1U << first) : 0; }
+/// A bit for each four-byte word of a line, which is also a bit for each bank.
+using WordMask = std::uint32_t;
 
-void add_range(std::uint64_t address, std::uint64_t end, int lanes_an_address, std::vector<LineAccess>& lines) {
-  while (address < end) {
+WordMask words_between(unsigned first, unsigned end) {
+  return end > first ? static_cast<WordMask>((std::uint64_t{1} << end) - (std::uint64_t{1} << first)) : 0;
+}
+
+/// The sectors that hold any of these words.
+SectorMask sectors_of(WordMask words) {
+  const WordMask tops = (((words & 0x7f7f7f7f) + 0x7f7f7f7f) | words) & 0x80808080;
+  return tops * 0x00204081 >> 28;
+}
+
+/// Calls `visit` with each line of a range of bytes, the words that it touches, and those that it covers whole.
+template <class Visit>
+void for_each_line(std::uint64_t address, std::uint64_t end, Visit&& visit) {
+  do {
     const std::uint64_t line = address / line_bytes;
     const auto from = static_cast<unsigned>(address % line_bytes);
     const auto to = static_cast<unsigned>(std::min<std::uint64_t>(end - line * line_bytes, line_bytes));
-    const SectorMask touched = sectors_between(from / sector_bytes, ceil_div(to, sector_bytes));
-    const SectorMask whole = sectors_between(ceil_div(from, sector_bytes), to / sector_bytes);
-    lines.push_back({static_cast<std::uint32_t>(line), touched, static_cast<SectorMask>(touched & ~whole),
-                     static_cast<std::uint8_t>(sector_count(touched) * lanes_an_address)});
+    visit(static_cast<std::uint32_t>(line), words_between(from / 4, ceil_div(to, 4)),
+          words_between(ceil_div(from, 4), to / 4));
     address = (line + 1) * line_bytes;
-  }
+  } while (address < end);
 }
 
-/// Finds each lane's line among `found`, adding new ones, and calls `visit` with its index and the offset in it.
-template <class Visit>
-int gather_lines(const isa::Access& access, LaneMask lanes, int bytes, LineAccess* found, Visit&& visit) {
-  std::array<std::uint8_t, 256> index_by_hash{};  // open addressing; one more than the index
-  int count = 0;
+LineAccess line_access(std::uint32_t line, WordMask touched, WordMask whole, int repeats) {
+  const SectorMask sectors = sectors_of(touched);
+  return {line, sectors, static_cast<SectorMask>(sectors & sectors_of(~whole)),
+          static_cast<std::uint8_t>(sector_count(sectors) * repeats), static_cast<std::uint8_t>(repeats)};
+}
+
+void add_range(std::uint64_t address, std::uint64_t end, int repeats, std::vector<LineAccess>& lines) {
+  for_each_line(address, end, [&](std::uint32_t line, WordMask touched, WordMask whole) {
+    lines.push_back(line_access(line, touched, whole, repeats));
+  });
+}
+
+/// The distinct lines of one access, in the order first touched.
+class LineSet {
+ public:
+  /// Gives the line's index.
+  int add(std::uint32_t line, WordMask touched, WordMask whole) {
+    unsigned hash = line * 0x9e3779b1U >> (32 - hash_bits);
+    while (by_hash_[hash] != 0 && entries_[by_hash_[hash] - 1].line != line) hash = (hash + 1) % by_hash_.size();
+    if (by_hash_[hash] == 0) {
+      entries_[count_] = {line, 0, 0};
+      by_hash_[hash] = ++count_;
+    }
+    Entry& entry = entries_[by_hash_[hash] - 1];
+    entry.touched |= touched;
+    entry.whole |= whole;
+    return by_hash_[hash] - 1;
+  }
+
+  /// Appends the lines, and gives the most of them that use one bank.
+  int append_to(std::vector<LineAccess>& lines) const {
+    std::array<WordMask, 6> counts{};  // a binary counter for each bank, least significant bits first
+    for (const Entry& entry : std::span(entries_).first(count_)) {
+      lines.push_back(line_access(entry.line, entry.touched, entry.whole, 0));
+      WordMask carry = entry.touched;
+      for (WordMask& bits : counts) carry &= ~(bits ^= carry);
+    }
+    int most = 0;
+    WordMask leaders = ~0U;
+    for (int place = counts.size() - 1; place >= 0; --place) {
+      if ((leaders & counts[place]) == 0) continue;
+      leaders &= counts[place];
+      most |= 1 << place;
+    }
+    return most;
+  }
+
+ private:
+  static constexpr int hash_bits = 7;
+  struct Entry {
+    std::uint32_t line;
+    WordMask touched, whole;
+  };
+
+  std::array<std::uint8_t, 1 << hash_bits> by_hash_{};  ///< one more than the index
+  std::array<Entry, isa::warp_size> entries_;
+  int count_ = 0;
+};
+
+/// Lanes mostly come in runs that stay on an address or move on to the next, and a run is added at once.
+int add_runs(const isa::Access& access, LaneMask lanes, int bytes, std::vector<LineAccess>& lines) {
+  LineSet set;
+  const auto add = [&](std::uint32_t line, WordMask touched, WordMask whole) { set.add(line, touched, whole); };
+  std::uint64_t first = access.physical_of(std::countr_zero(lanes), bytes), last = first;
+  while ((lanes &= lanes - 1) != 0) {
+    const std::uint64_t address = access.physical_of(std::countr_zero(lanes), bytes);
+    if (address - last > std::uint64_t(bytes)) for_each_line(std::exchange(first, address), last + bytes, add);
+    last = address;
+  }
+  for_each_line(first, last + bytes, add);
+  return set.append_to(lines);
+}
+
+int add_atomics(const isa::Access& access, LaneMask lanes, int bytes, std::vector<LineAccess>& lines) {
+  constexpr int words = line_bytes / 4, sectors = line_bytes / sector_bytes;
+  struct Uses {
+    std::array<std::uint8_t, words> of_word;
+    std::array<std::uint8_t, sectors> most_in_sector;
+  };
+  std::array<Uses, isa::warp_size> uses{};
+  LineSet set;
   for (; lanes != 0; lanes &= lanes - 1) {
     const std::uint64_t address = access.physical_of(std::countr_zero(lanes), bytes);
-    const auto line = static_cast<std::uint32_t>(address / line_bytes);
-    std::uint8_t hash = line * 0x9e3779b1U >> 24;
-    while (index_by_hash[hash] != 0 && found[index_by_hash[hash] - 1].line != line) ++hash;
-    const bool is_new = index_by_hash[hash] == 0;
-    if (is_new) {
-      found[count] = {line};
-      index_by_hash[hash] = ++count;
-    }
-    const int index = index_by_hash[hash] - 1;
-    found[index].sectors |= 1U << (address % line_bytes / sector_bytes);
-    visit(index, static_cast<unsigned>(address % line_bytes));
+    const unsigned word = address % line_bytes / 4;
+    Uses& line = uses[set.add(address / line_bytes, WordMask{1} << word, 0)];
+    std::uint8_t& most = line.most_in_sector[word * sectors / words];
+    most = std::max(most, ++line.of_word[word]);
   }
-  return count;
+  const size_t first = lines.size();
+  const int passes = set.append_to(lines);
+  for (size_t index = first; index < lines.size(); ++index) {
+    const auto& most = uses[index - first].most_in_sector;
+    lines[index].passes = std::accumulate(most.begin(), most.end(), 0);
+    lines[index].repeats = std::ranges::max(most);
+  }
+  return passes;
 }
 
-void add_scattered(const isa::Access& access, LaneMask lanes, int bytes, AccessKind kind,
-                   std::vector<LineAccess>& lines) {
-  constexpr int sectors = line_bytes / sector_bytes, words = sector_bytes / 4;
-  std::array<LineAccess, isa::warp_size> found;
-  int count = 0;
-  if (kind == AccessKind::Read) {
-    count = gather_lines(access, lanes, bytes, found.data(), [](int, unsigned) {});
-  } else if (kind == AccessKind::Write) {
-    std::array<std::array<std::uint32_t, sectors>, isa::warp_size> written{};
-    count = gather_lines(access, lanes, bytes, found.data(), [&](int index, unsigned offset) {
-      const unsigned sector = offset / sector_bytes;
-      const bool whole = (written[index][sector] |= ((1U << bytes) - 1) << offset % sector_bytes) == ~0U;
-      found[index].partial = (found[index].partial & ~(1U << sector)) | unsigned(!whole) << sector;
-    });
-  } else {
-    struct Uses {
-      std::array<std::uint8_t, words> of_word;
-      std::uint8_t most;
-    };
-    std::array<std::array<Uses, sectors>, isa::warp_size> uses{};
-    count = gather_lines(access, lanes, bytes, found.data(), [&](int index, unsigned offset) {
-      Uses& sector = uses[index][offset / sector_bytes];
-      if (++sector.of_word[offset / 4 % words] <= sector.most) return;
-      ++sector.most;
-      ++found[index].passes;
-    });
-  }
-  lines.insert(lines.end(), found.begin(), found.begin() + count);
+int add_scattered(const isa::Access& access, LaneMask lanes, int bytes, AccessKind kind,
+                  std::vector<LineAccess>& lines) {
+  return (kind == AccessKind::Atomic ? add_atomics : add_runs)(access, lanes, bytes, lines);
 }
 
 /// The rule of the first CUDA chips: lane k must name item k of an aligned segment, or each lane goes alone.
-void add_half_warp(const isa::Access& access, LaneMask lanes, int bytes, AccessKind kind,
-                   std::vector<LineAccess>& lines) {
+int add_half_warp(const isa::Access& access, LaneMask lanes, int bytes, AccessKind kind,
+                  std::vector<LineAccess>& lines) {
   constexpr int half = isa::warp_size / 2;
-  if (lanes == 0) return;
+  if (lanes == 0) return 0;
   const auto segment_of = [&](LaneMask rest) {
     return access.physical_of(std::countr_zero(rest), bytes) - std::countr_zero(rest) % half * bytes;
   };
   bool in_order = bytes >= 4 && segment_of(lanes) % (half * bytes) == 0;
   for (LaneMask rest = lanes; rest != 0; rest &= rest - 1) in_order &= segment_of(rest) == segment_of(lanes);
   if (in_order) return add_scattered(access, lanes, bytes, kind, lines);
-  for (; lanes != 0; lanes &= lanes - 1) {
-    const std::uint64_t address = access.physical_of(std::countr_zero(lanes), bytes);
+  for (LaneMask rest = lanes; rest != 0; rest &= rest - 1) {
+    const std::uint64_t address = access.physical_of(std::countr_zero(rest), bytes);
     add_range(address, address + bytes, 1, lines);
   }
+  return std::popcount(lanes);
 }
 
 std::uint32_t offset_of(const isa::Access& access, int lane, int bytes) {
@@ -99,35 +165,38 @@ std::uint32_t offset_of(const isa::Access& access, int lane, int bytes) {
 
 }  // namespace
 
-void Coalescer::global(const isa::Access& access, int bytes, AccessKind kind, std::vector<LineAccess>& lines) const {
+int Coalescer::global(const isa::Access& access, int bytes, AccessKind kind, std::vector<LineAccess>& lines) const {
   const LaneMask lanes = access.global_lanes;
-  const std::uint64_t base = access.physical[0];
-  const int first = std::countr_zero(lanes), end = std::bit_width(lanes);
-  const bool unbroken = ((lanes + (lanes & -lanes)) & lanes) == 0;
   if (rule_ == LoadStoreConfig::Coalescing::HalfWarp) {
-    add_half_warp(access, lanes & 0xffff, bytes, kind, lines);
-    add_half_warp(access, lanes & ~0xffffU, bytes, kind, lines);
-  } else if (access.global_pattern == Pattern::Uniform) {
+    const int passes = add_half_warp(access, lanes & 0xffff, bytes, kind, lines);
+    return passes + add_half_warp(access, lanes & ~0xffffU, bytes, kind, lines);
+  }
+  const std::uint64_t base = access.physical[0];
+  const bool unbroken = ((lanes + (lanes & -lanes)) & lanes) == 0;
+  if (access.global_pattern == Pattern::Uniform) {
     add_range(base, base + bytes, kind == AccessKind::Atomic ? std::popcount(lanes) : 1, lines);
   } else if (access.global_pattern == Pattern::Contiguous && unbroken) {
-    add_range(base + first * bytes, base + end * bytes, 1, lines);
+    add_range(base + std::countr_zero(lanes) * bytes, base + std::bit_width(lanes) * bytes, 1, lines);
   } else {
-    add_scattered(access, lanes, bytes, kind, lines);
+    return std::max(add_scattered(access, lanes, bytes, kind, lines), bytes / 4);
   }
+  return ceil_div(bytes, 4);
 }
 
-void Coalescer::local(const isa::Access& access, int bytes, AccessKind kind, std::uint32_t first_line,
-                      std::vector<LineAccess>& lines) const {
+int Coalescer::local(const isa::Access& access, int bytes, AccessKind kind, std::uint32_t first_line,
+                     std::vector<LineAccess>& lines) const {
   const bool common = access.offset_pattern == Pattern::Uniform && bytes >= 4;
   isa::Access word{.global_lanes = access.local_lanes,
                    .global_pattern = common ? Pattern::Contiguous : Pattern::Scattered};
+  int passes = 0;
   for (int part = 0; part < bytes; part += 4) {
     for (int lane = 0; lane < (common ? 1 : isa::warp_size); ++lane) {
       const std::uint32_t offset = offset_of(access, lane, bytes) + part;
       word.physical[lane] = (std::uint64_t{first_line} + offset / 4) * line_bytes + lane * 4 + offset % 4;
     }
-    global(word, std::min(bytes, 4), kind, lines);
+    passes += global(word, std::min(bytes, 4), kind, lines);
   }
+  return passes;
 }
 
 int Coalescer::constant(const isa::Access& access, int bytes, std::vector<LineAccess>& lines) {

@@ -21,19 +21,22 @@ struct LineAccess {
   SectorMask partial = 0;   ///< of a write: sectors that it does not cover whole
   std::uint8_t passes = 0;  ///< of an atomic: for each sector, the most lanes that name one address, summed
 
+  std::uint8_t repeats = 0;  ///< of an atomic: the most lanes that name one address
+
   bool operator==(const LineAccess&) const = default;
 };
 
-/// Merges the lanes of a warp's access into requests for lines. Each function appends to `lines`.
+/// Merges the lanes of a warp's access into requests for lines. Each function appends to `lines`, and gives the
+/// number of passes that the cache needs: words of different lines that lie in one bank are read in turn.
 class Coalescer {
  public:
   explicit Coalescer(LoadStoreConfig::Coalescing rule) : rule_(rule) {}
 
-  void global(const isa::Access& access, int bytes, AccessKind kind, std::vector<LineAccess>& lines) const;
+  int global(const isa::Access& access, int bytes, AccessKind kind, std::vector<LineAccess>& lines) const;
   /// The threads' stacks are interleaved word by word from `first_line`, so that a common offset coalesces.
-  void local(const isa::Access& access, int bytes, AccessKind kind, std::uint32_t first_line,
-             std::vector<LineAccess>& lines) const;
-  /// Gives lines of the constant cache, and returns the number of distinct addresses, which are served in turn.
+  int local(const isa::Access& access, int bytes, AccessKind kind, std::uint32_t first_line,
+            std::vector<LineAccess>& lines) const;
+  /// The lines are the constant cache's, which serves one address a pass.
   static int constant(const isa::Access& access, int bytes, std::vector<LineAccess>& lines);
 
  private:

@@ -48,8 +48,8 @@ void Dispatcher::charge_idle_slots(Cycle now) {
   const Cycle from = std::exchange(accounted_, now);
   if (pool_.resident == 0) return;
   sampled_ = next_after(pool_.resident, sampled_);
-  const WarpSlot& warp = *warps_[sampled_];
-  const Token own = warp.tokens[tokens::next_issue];
+  WarpSlot& warp = *warps_[sampled_];
+  const Token own = warp.token(tokens::next_issue);
   const Cycle held = std::clamp(slot_from(own.free_at()), from, now);
   const Cycle ready = std::clamp(slot_from(warp.ready.free_at()), held, now);
   const auto slots = [&](Cycle cycles) { return interval_ == 1 ? cycles : cycles / interval_; };
@@ -67,7 +67,7 @@ Stall Dispatcher::hindrance(const WarpSlot& warp, Cycle at) const {
   const InstructionTiming& head = *warp.head;
   if (pipe_free_at_[head.pipe] <= at) return free_from_ > at ? Stall::DispatchStall : Stall::NotSelected;
   if (head.pipe == Pipe::LoadStore) return head.may_leave_sm ? Stall::LgThrottle : Stall::MioThrottle;
-  return head.pipe >= Pipe::SpecialRegister ? Stall::MioThrottle : Stall::MathPipeThrottle;
+  return head.pipe >= Pipe::Barrier ? Stall::MioThrottle : Stall::MathPipeThrottle;
 }
 
 }  // namespace warpline::gpu

@@ -36,7 +36,7 @@ class Dispatcher {
 
   /// For a warp at a barrier, until it is considered again.
   void park(WarpSlot& warp, Cycle now) {
-    warp.ready = warp.tokens[tokens::next_issue];
+    warp.ready = warp.token(tokens::next_issue);
     warp.ready.hold({now, Stall::Barrier});
     pool_.parked |= warp_bit(warp.position);
   }

@@ -11,81 +11,93 @@ constexpr std::array<TokenId, 1> only_next_issue{tokens::next_issue};
 
 FetchUnit::FetchUnit(const GpuConfig& config, Outstanding& outstanding)
     : config_(config.fetch),
-      misses_(config.fetch.size >= line_bytes && !config.has_plain_memory()),
       outstanding_(outstanding),
+      code_(config.has_plain_memory() ? 0 : config.fetch.code_size / line_bytes, fetch_ways),
       constants_(config.fetch.constant_size / constant_line_bytes, fetch_ways),
-      second_(misses_ ? config.fetch.size / line_bytes : 0, fetch_ways) {}
+      second_(config.has_plain_memory() ? 0 : config.fetch.size / config.fetch.constant_block, fetch_ways) {}
 
 void FetchUnit::forget_all() {
+  code_.clear();
   constants_.clear();
   second_.clear();
 }
 
 void FetchUnit::fetch_code(WarpSlot& warp, Cycle now) {
-  const std::uint32_t line = warp.head->index / PreparedKernel::instructions_per_line;
-  const bool follows = std::exchange(warp.fetched_line, line) + 1 == line;
-  if (!misses_) return;
-  const PreparedKernel& kernel = *warp.run->kernel;
-  if (const Outstanding::Ticket ticket = request(*warp.run, kernel.code_line + line, now)) {
-    const Hold hold{&warp, only_next_issue, tokens::none, Stall::NoInstruction};
-    hold.begin(now);
-    const Outstanding::WaitId wait = outstanding_.open(hold, 0);
-    outstanding_.depend(wait, ticket);
-    outstanding_.close(wait, now, now);
-  }
-  // Running straight on, all but the farthest of the lines ahead have been asked for already.
-  const std::uint32_t last = line + config_.prefetch_lines;
-  for (std::uint32_t ahead = follows ? last : line + 1; ahead <= last && ahead < kernel.code_lines(); ++ahead) {
-    request(*warp.run, kernel.code_line + ahead, now);
-  }
+  const std::uint32_t line = warp.fetched_line = warp.head->index / PreparedKernel::instructions_per_line;
+  if (!code_.has_capacity()) return;
+  hold_until({&warp, only_next_issue, tokens::none, Stall::NoInstruction}, code_line(*warp.run, line, now), 0, now);
 }
 
 void FetchUnit::fetch_operand(WarpSlot& warp, Cycle now) {
-  const LineAccess line{warp.constant_line = warp.head->constant_line};
-  load_constants({&warp, only_next_issue, tokens::none, Stall::ImcMiss}, {&line, 1}, 0, now);
+  warp.constant_line = warp.head->constant_line;
+  hold_until({&warp, only_next_issue, tokens::none, Stall::ImcMiss}, constant_line(*warp.run, warp.constant_line, now),
+             0, now);
 }
 
 void FetchUnit::load_constants(const Hold& results, std::span<const LineAccess> lines, Cycle latency, Cycle now) {
-  constexpr std::uint32_t lines_in_bank = (1 << 16) / constant_line_bytes;
-  KernelRun& run = *results.warp->run;
-  std::optional<Outstanding::WaitId> wait;
-  Cycle here = now;
-  for (const LineAccess& access : lines) {
-    auto& line = constants_.touch(access.line);
-    if (line.present == 0) {
-      ++run.sm.constant_misses;
-      line.present = line.arriving = 1;
-      line.fill = now + config_.latency;
-    }
-    here = std::max(here, line.fill);
-    // A launch brings bank 0, which holds its parameters, with it.
-    if (line.arriving == 0 || !misses_ || access.line < lines_in_bank) continue;
-    const Outstanding::Ticket ticket =
-        request(run, run.kernel->constants_line() + access.line * constant_line_bytes / line_bytes, now);
-    line.arriving = ticket != 0;
-    if (ticket == 0) continue;
-    if (!wait) {
-      results.begin(now);
-      wait = outstanding_.open(results, config_.latency + latency);
-    }
-    outstanding_.depend(*wait, ticket);
-  }
-  if (wait) {
-    outstanding_.close(*wait, here + latency, now);
-  } else {
-    results.last_until(here + latency);
-  }
+  results.last_until(now + latency);
+  for (const LineAccess& access : lines)
+    hold_until(results, constant_line(*results.warp->run, access.line, now), latency, now);
 }
 
-Outstanding::Ticket FetchUnit::request(KernelRun& run, std::uint32_t number, Cycle now) {
-  auto& line = second_.touch(number);
-  if (line.present == 0) {
-    line.present = whole_line;
-    line.fill =
-        outstanding_.send({.sent = now, .departs = now, .counters = &run.memory, .access = {number, whole_line}});
+FetchUnit::Arrival FetchUnit::code_line(KernelRun& run, std::uint32_t line, Cycle now) {
+  const PreparedKernel& kernel = *run.kernel;
+  const auto ask_for = [&](std::uint32_t wanted) -> memory::SectorCache::Line& {
+    auto& entry = code_.touch(kernel.code_line + wanted);
+    if (entry.present == 0) {
+      code_port_free_at_ = std::max(now, code_port_free_at_) + config_.line_cycles;
+      entry.present = entry.arriving = 1;
+      entry.fill = code_port_free_at_ - config_.line_cycles + config_.latency;
+    }
+    return entry;
+  };
+  auto& entry = ask_for(line);
+  Arrival arrival{entry.fill, 0};
+  if (entry.arriving == 0) return arrival;
+
+  // The second cache streams code in far ahead of its use, so only the first miss in a long stretch waits for memory.
+  const auto stretch = static_cast<std::uint32_t>(std::max<std::int64_t>(config_.size / line_bytes / 2, 1));
+  if (line >= config_.preloaded_code / line_bytes)
+    arrival.ticket = second_level(run, kernel.code_line + line / stretch * stretch, now);
+  entry.arriving = arrival.ticket != 0;
+  const std::uint32_t end = std::min(line + 1 + config_.prefetch_lines, kernel.code_lines());
+  for (std::uint32_t ahead = line + 1; ahead < end; ++ahead) ask_for(ahead);
+  return arrival;
+}
+
+FetchUnit::Arrival FetchUnit::constant_line(KernelRun& run, std::uint32_t line, Cycle now) {
+  auto& entry = constants_.touch(line);
+  const std::int64_t address = std::int64_t{line} * constant_line_bytes;
+  if (entry.present == 0) {
+    ++run.sm.constant_misses;
+    entry.present = 1;
+    entry.arriving = address >= config_.preloaded_constants;
+    entry.fill = now + config_.latency;
   }
-  if (line.fill != 0 && !outstanding_.is_unanswered(line.fill)) line.fill = 0;
-  return line.fill;
+  if (entry.arriving == 0) return {entry.fill, 0};
+  const std::int64_t block = address / config_.constant_block * config_.constant_block;
+  const Outstanding::Ticket ticket = second_level(run, run.kernel->constants_line() + block / line_bytes, now);
+  entry.arriving = ticket != 0;
+  return {entry.fill, ticket};
+}
+
+Outstanding::Ticket FetchUnit::second_level(KernelRun& run, std::uint32_t line, Cycle now) {
+  if (!second_.has_capacity()) return 0;
+  auto& entry = second_.touch(line);
+  if (entry.present == 0) {
+    entry.present = whole_line;
+    entry.fill =
+        outstanding_.send({.sent = now, .departs = now, .counters = &run.memory, .access = {line, whole_line}});
+  }
+  return outstanding_.is_unanswered(entry.fill) ? entry.fill : 0;
+}
+
+void FetchUnit::hold_until(const Hold& hold, Arrival arrival, Cycle latency, Cycle now) {
+  if (arrival.ticket == 0) return hold.last_until(arrival.cycle + latency);
+  hold.begin(now);
+  const Outstanding::WaitId wait = outstanding_.open(hold, config_.latency + latency);
+  outstanding_.depend(wait, arrival.ticket);
+  outstanding_.close(wait, arrival.cycle + latency, now);
 }
 
 }  // namespace warpline::gpu

@@ -5,7 +5,7 @@
 
 namespace warpline::gpu {
 
-/// An SM's read-only path: the constant cache, and behind it the cache that holds both constants and instructions.
+/// An SM's read-only path: an instruction cache and a constant cache, and behind them a second cache for both.
 class FetchUnit {
  public:
   FetchUnit(const GpuConfig& config, Outstanding& outstanding);
@@ -25,15 +25,24 @@ class FetchUnit {
   void forget_all();
 
  private:
+  /// When a line will be here: at `cycle`, and not before the reply to `ticket` unless that is 0.
+  struct Arrival {
+    Cycle cycle;
+    Outstanding::Ticket ticket;
+  };
+
   void fetch_code(WarpSlot& warp, Cycle now);
   void fetch_operand(WarpSlot& warp, Cycle now);
-  /// Looks for a line in the second cache, and asks the L2 for it if need be. Gives the unanswered request, or 0.
-  Outstanding::Ticket request(KernelRun& run, std::uint32_t line, Cycle now);
+  Arrival code_line(KernelRun& run, std::uint32_t line, Cycle now);
+  Arrival constant_line(KernelRun& run, std::uint32_t line, Cycle now);
+  /// Looks for a block in the second cache, and asks the L2 for it if need be. Gives the unanswered request, or 0.
+  Outstanding::Ticket second_level(KernelRun& run, std::uint32_t line, Cycle now);
+  void hold_until(const Hold& hold, Arrival arrival, Cycle latency, Cycle now);
 
   const FetchConfig& config_;
-  bool misses_;
   Outstanding& outstanding_;
-  memory::SectorCache constants_, second_;
+  memory::SectorCache code_, constants_, second_;
+  Cycle code_port_free_at_ = 0;
 };
 
 }  // namespace warpline::gpu

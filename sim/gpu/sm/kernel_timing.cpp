@@ -42,8 +42,9 @@ std::pair<Pipe, Action> route_of(Work work) {
     case Work::SpecialRegister:
       return {Pipe::SpecialRegister, Action::Compute};
     case Work::Branch:
-    case Work::Barrier:
       return {Pipe::Branch, Action::Compute};
+    case Work::Barrier:
+      return {Pipe::Barrier, Action::Compute};
     case Work::Shuffle:
       return {Pipe::LoadStore, Action::Shuffle};
     case Work::Constant:
@@ -85,7 +86,8 @@ double tensor_rate(const TensorRates& rates, isa::TensorInput input) {
 /// How long an instruction keeps its pipe; infinite if the chip has no such pipe.
 double cycles_in_pipe(const SmConfig& sm, const Traits& traits, Pipe pipe) {
   if (pipe == Pipe::None) return 0;
-  if (pipe == Pipe::Tensor) return traits.tensor_macs / tensor_rate(sm.tensor, traits.tensor_input);
+  if (pipe == Pipe::Tensor)
+    return double(sm.tensor.overhead) + traits.tensor_macs / tensor_rate(sm.tensor, traits.tensor_input);
   const double cycles = isa::warp_size / sm.pipes[pipe].lanes;
   if (traits.work == Work::WideMultiply) return 2 * cycles;
   if (traits.work == Work::WideConversion && sm.pipes[Pipe::Fp64].lanes > 0) {
@@ -105,6 +107,22 @@ int bank_cycles(int banks, const Traits& traits, int pipe_cycles, const Traits* 
     if (slots[slot] != Traits::no_register && !cached && !repeated) ++reads[slots[slot] % banks];
   }
   return std::max(0, std::ranges::max(reads) - std::max(pipe_cycles, 1));
+}
+
+void describe_transfer(const LoadStoreConfig& unit, const Traits& traits, InstructionTiming& timing) {
+  const auto registers =
+      std::ranges::count_if(traits.reads, [](isa::RegisterId id) { return id < isa::first_uniform_register; });
+  timing.send_cycles = std::max(unit.dispatch_cycles, unit.operand_cycles * registers);
+  timing.latency = unit.operand_latency + unit.operand_cycles * registers;
+  timing.access_kind = timing.action == Action::Atomic  ? AccessKind::Atomic
+                       : timing.action == Action::Write ? AccessKind::Write
+                                                        : AccessKind::Read;
+  if (traits.work == Work::Atomic && !traits.counts_lanes) timing.bank_sharing = BankSharing::None;
+  if (traits.work == Work::Load && !traits.is_matrix) timing.bank_sharing = BankSharing::Pairs;
+  timing.may_leave_sm = traits.space != isa::Space::None && traits.space != isa::Space::Shared;
+  timing.bypasses_l1 = traits.bypasses_l1 || traits.scope == isa::Scope::Device;
+  timing.returns_data = timing.action == Action::Read || !traits.writes.empty();
+  timing.floating_point = traits.floating_point;
 }
 
 /// Works out which tokens each instruction of one kernel waits for and holds.
@@ -227,12 +245,11 @@ KernelTiming::KernelTiming(const GpuConfig& config, const isa::Kernel& kernel, c
                                         : traits.control.write_counter == Control::no_counter;
     timing.result_stall = fixed ? Stall::Wait : Stall::ShortScoreboard;
     timing.access_bytes = traits.access_bytes;
-    timing.may_leave_sm = traits.space != isa::Space::None && traits.space != isa::Space::Shared;
-    timing.bypasses_l1 = traits.bypasses_l1 || traits.scope == isa::Scope::Device;
-    timing.returns_data = action == Action::Read || !traits.writes.empty();
+
     if (const auto& constant = traits.constant_operand; constant && action != Action::Constant) {
       timing.constant_line = (constant->bank << 16 | constant->offset) / constant_line_bytes;
     }
+    if (pipe == Pipe::LoadStore) describe_transfer(sm.load_store, traits, timing);
     if (action == Action::Compute) {
       timing.bank_cycles = bank_cycles(sm.register_banks, traits, timing.pipe_cycles, nullptr);
       timing.bank_cycles_with_reuse = bank_cycles(sm.register_banks, traits, timing.pipe_cycles, previous);

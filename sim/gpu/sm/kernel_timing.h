@@ -5,6 +5,8 @@
 #include "isa/module.h"
 #include "isa/program.h"
 #include "sim/gpu/config.h"
+#include "sim/gpu/sm/coalescer.h"
+#include "sim/gpu/sm/shared_banks.h"
 #include "sim/gpu/sm/token.h"
 
 namespace warpline::gpu {
@@ -40,11 +42,14 @@ struct alignas(64) InstructionTiming {
   std::uint8_t stall = 1;  ///< cycles to the warp's next issue
   Stall result_stall = Stall::Wait;
   std::uint8_t access_bytes = 0;
-  std::uint32_t index = 0;  ///< in the program
-  std::uint32_t latency = 0;
+  std::uint32_t index = 0;                    ///< in the program
+  std::uint32_t latency = 0;                  ///< of its result; in the load/store unit, until its sources are read
   std::uint32_t constant_line = no_constant;  ///< of a constant operand
   std::uint16_t pipe_cycles = 0;
-  bool may_leave_sm = false, bypasses_l1 = false, returns_data = false;
+  bool may_leave_sm = false, bypasses_l1 = false, returns_data = false, floating_point = false;
+  AccessKind access_kind = AccessKind::Read;
+  BankSharing bank_sharing = BankSharing::Words;
+  std::uint8_t send_cycles = 0;  ///< from its dispatcher to the load/store unit
 
   std::uint8_t joins_ring = no_ring;  ///< the counter whose open group this instruction belongs to
   bool closes_group = false;

@@ -27,6 +27,7 @@ class LoadStoreUnit {
   struct Instruction {
     const InstructionTiming* timing;
     Hold results, sources;
+    Cycle sent;  ///< when its dispatcher starts to send it
     int dispatcher, passes, lines, lines_done = 0;
     Outstanding::WaitId wait = 0;
   };
@@ -34,6 +35,7 @@ class LoadStoreUnit {
   /// A dispatcher's queue: an instruction may enter when the one `depth` places ahead of it has been served.
   struct Queue {
     std::uint64_t entered = 0, served = 0;
+    Cycle port_free_at = 0;
     std::array<Cycle, 64> served_at{};
 
     Cycle room_at(unsigned depth) const {
@@ -46,7 +48,7 @@ class LoadStoreUnit {
   bool read(const Instruction& instruction, const Request& request);
   bool write(const Instruction& instruction, const Request& request);
   /// Takes the instruction's turn in the pipeline, and gives the cycle at which that starts.
-  Cycle take_turn(const Instruction& instruction, Cycle now);
+  Cycle take_turn(const Instruction& instruction, Cycle earliest);
   Cycle result_latency(const Instruction& instruction) const;
 
   const GpuConfig& config_;

@@ -40,8 +40,8 @@ struct Hold {
 
   template <void (Token::*Change)(Token)>
   void apply(Cycle cycle) const {
-    for (const TokenId id : tokens) (warp->tokens[id].*Change)({cycle, reason});
-    if (group != tokens::none) (warp->tokens[group].*Change)({cycle, reason});
+    for (const TokenId id : tokens) (warp->token(id).*Change)({cycle, reason});
+    if (group != tokens::none) (warp->token(group).*Change)({cycle, reason});
   }
 
   /// For an end that is known at once.

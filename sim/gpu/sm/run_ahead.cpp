@@ -1,9 +1,15 @@
 #include "sim/gpu/sm/run_ahead.h"
 
+#include <cmath>
+
 namespace warpline::gpu {
 
 RunAhead::RunAhead(const GpuConfig& config, bool enabled)
-    : config_(config), enabled_(enabled), coalescer_(config.sm.load_store.coalescing), banks_(config.sm.shared.banks) {}
+    : config_(config), enabled_(enabled), coalescer_(config.sm.load_store.coalescing), banks_(config.sm.shared.banks) {
+  for (size_t lines = 0; lines < lookup_cycles_.size(); ++lines) {
+    lookup_cycles_[lines] = std::lround(double(lines) / config.l1.lines_per_cycle);
+  }
+}
 
 void RunAhead::start(WarpSlot& warp, isa::Block& block, int hardware_slot) {
   if (spare_.empty()) spare_.push_back(std::make_unique<isa::Warp>());
@@ -73,21 +79,17 @@ void RunAhead::describe_access(WarpSlot& warp, const InstructionTiming& timing, 
   SmCounters& counters = warp.run->sm;
   std::int64_t cycles = 0;
   if (timing.action != Action::Shuffle) {
-    const bool atomic = timing.action == Action::Atomic;
-    const AccessKind kind = atomic                           ? AccessKind::Atomic
-                            : timing.action == Action::Write ? AccessKind::Write
-                                                             : AccessKind::Read;
-    if (access.global_lanes != 0) coalescer_.global(access, bytes, kind, warp.lines);
-    if (access.local_lanes != 0) coalescer_.local(access, bytes, kind, warp.local_line, warp.lines);
+    const AccessKind kind = timing.access_kind;
+    if (access.global_lanes != 0) cycles += coalescer_.global(access, bytes, kind, warp.lines);
+    if (access.local_lanes != 0) cycles += coalescer_.local(access, bytes, kind, warp.local_line, warp.lines);
     step.lines = warp.lines.size() - lines_before;
-    if (step.lines > 0 && !config_.has_plain_memory()) {
-      cycles = std::max(ceil_div<int>(step.lines, config_.l1.lines_per_cycle), bytes / 8);
-    }
+    cycles = config_.has_plain_memory() ? 0 : std::max(cycles, lookup_cycles_[step.lines]);
     if (access.shared_lanes != 0) {
-      const int passes = banks_.passes(access, bytes, atomic, warp.run->bank_memos[timing.index]);
+      const SharedMemoryConfig& shared = config_.sm.shared;
+      const int passes = banks_.passes(access, bytes, timing.bank_sharing, warp.run->bank_memos[timing.index]);
       counters.shared_passes += passes;
       if (passes > 1) counters.shared_conflicts += std::max(0, passes - banks_.least_passes(bytes));
-      cycles = std::max(cycles, passes * (atomic ? config_.sm.shared.atomic_cycles : config_.sm.shared.pass_cycles));
+      cycles = std::max(cycles, passes * (kind == AccessKind::Atomic ? shared.atomic_cycles : shared.pass_cycles));
     }
   }
   step.passes = std::clamp<std::int64_t>(cycles, timing.pipe_cycles, 0xffff);

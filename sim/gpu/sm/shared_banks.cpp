@@ -25,10 +25,10 @@ int SharedBanks::least_passes(int bytes) const {
   return ceil_div(isa::warp_size * std::max(bytes, bank_bytes), banks_ * bank_bytes);
 }
 
-int SharedBanks::passes(const isa::Access& access, int bytes, bool atomic, BankMemo& memo) const {
+int SharedBanks::passes(const isa::Access& access, int bytes, BankSharing sharing, BankMemo& memo) const {
   const isa::LaneMask lanes = access.shared_lanes;
   const bool scattered = access.offset_pattern == isa::Pattern::Scattered;
-  if (!scattered && !atomic && bytes <= bank_bytes && banks_ >= isa::warp_size) return 1;
+  if (!scattered && sharing != BankSharing::None && bytes <= bank_bytes && banks_ >= isa::warp_size) return 1;
 
   Offsets relative;
   const std::uint32_t base = access.offset[scattered ? std::countr_zero(lanes) : 0] & -bank_bytes;
@@ -42,24 +42,26 @@ int SharedBanks::passes(const isa::Access& access, int bytes, bool atomic, BankM
     memo = {lanes, 0, relative};
     // Offsets below the first lane's have wrapped; a whole number of rows of banks brings them back.
     for (std::uint32_t& offset : relative) offset += banks_ * bank_bytes << 22;
-    memo.passes = count_passes(relative, lanes, bytes, atomic);
+    memo.passes = count_passes(relative, lanes, bytes, sharing);
   }
   return memo.passes;
 }
 
-int SharedBanks::count_passes(const Offsets& offsets, isa::LaneMask lanes, int bytes, bool atomic) const {
+int SharedBanks::count_passes(const Offsets& offsets, isa::LaneMask lanes, int bytes, BankSharing sharing) const {
   // Wide accesses are served a part of the warp at a time, and two parts at once when neighbours share addresses.
   int part = std::clamp(banks_ * bank_bytes / std::max(bytes, bank_bytes), 1, isa::warp_size);
-  if (bytes > bank_bytes && (lanes_pair_up(offsets, lanes, 1) || lanes_pair_up(offsets, lanes, 2))) part *= 2;
+  if (bytes > bank_bytes && sharing == BankSharing::Pairs &&
+      (lanes_pair_up(offsets, lanes, 1) || lanes_pair_up(offsets, lanes, 2)))
+    part *= 2;
   int total = 0;
   for (std::uint64_t mask = (std::uint64_t{1} << std::min(part, isa::warp_size)) - 1; isa::LaneMask(mask) != 0;
        mask <<= part) {
-    total += deepest_bank(offsets, lanes & mask, bytes, atomic);
+    total += deepest_bank(offsets, lanes & mask, bytes, sharing);
   }
   return total;
 }
 
-int SharedBanks::deepest_bank(const Offsets& offsets, isa::LaneMask lanes, int bytes, bool atomic) const {
+int SharedBanks::deepest_bank(const Offsets& offsets, isa::LaneMask lanes, int bytes, BankSharing sharing) const {
   // Aligned wide accesses collide in all their banks or in none, so a group of banks counts as one.
   const int shift = std::countr_zero(unsigned(std::max(bytes, bank_bytes)));
   const std::uint32_t groups = std::max(1, banks_ * bank_bytes >> shift);
@@ -72,7 +74,9 @@ int SharedBanks::deepest_bank(const Offsets& offsets, isa::LaneMask lanes, int b
     isa::LaneMask& earlier = served[std::has_single_bit(groups) ? item & (groups - 1) : item % groups];
     int depth = 1;
     isa::LaneMask rest = earlier;
-    for (; rest != 0 && (atomic || offsets[std::countr_zero(rest)] >> shift != item); rest &= rest - 1) ++depth;
+    for (; rest != 0 && (sharing == BankSharing::None || offsets[std::countr_zero(rest)] >> shift != item);
+         rest &= rest - 1)
+      ++depth;
     if (rest != 0) continue;
     earlier |= 1U << lane;
     deepest = std::max(deepest, depth);

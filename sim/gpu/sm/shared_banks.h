@@ -4,6 +4,13 @@
 
 namespace warpline::gpu {
 
+/// Which lanes can be served together although they name the same bank.
+enum class BankSharing : std::uint8_t {
+  None,   ///< atomics
+  Words,  ///< those that name the same word
+  Pairs,  ///< those too, and two parts of a wide load whose neighbouring lanes are alike
+};
+
 /// The last pattern that one instruction sent to the banks. Moving every lane by the same number of words keeps the
 /// conflicts, and an instruction nearly always repeats its pattern, so this spares counting them again.
 struct BankMemo {
@@ -17,16 +24,15 @@ class SharedBanks {
  public:
   explicit SharedBanks(int banks) : banks_(banks) {}
 
-  /// Lanes that name one word share a pass, unless the access is `atomic`.
-  int passes(const isa::Access& access, int bytes, bool atomic, BankMemo& memo) const;
+  int passes(const isa::Access& access, int bytes, BankSharing sharing, BankMemo& memo) const;
   /// The passes of a whole warp's access without conflicts.
   int least_passes(int bytes) const;
 
  private:
   using Offsets = std::array<std::uint32_t, isa::warp_size>;
 
-  int count_passes(const Offsets& offsets, isa::LaneMask lanes, int bytes, bool atomic) const;
-  int deepest_bank(const Offsets& offsets, isa::LaneMask lanes, int bytes, bool atomic) const;
+  int count_passes(const Offsets& offsets, isa::LaneMask lanes, int bytes, BankSharing sharing) const;
+  int deepest_bank(const Offsets& offsets, isa::LaneMask lanes, int bytes, BankSharing sharing) const;
 
   int banks_;
 };

@@ -45,7 +45,8 @@ inline void Sm::issue(WarpSlot& warp, int dispatcher, Cycle now) {
   if (timing.action == Action::Retire) return retire(warp, now);
   if (!warp.has_steps()) run_ahead_.step_at(warp, now);
   const Step step = warp.steps[warp.next_step++];
-  Token& next_issue = warp.tokens[tokens::next_issue];
+  Cycle start = now;
+  Token& next_issue = warp.token(tokens::next_issue);
   next_issue = {now + timing.stall, Stall::Wait};
 
   if (timing.pipe == Pipe::LoadStore) {
@@ -58,7 +59,7 @@ inline void Sm::issue(WarpSlot& warp, int dispatcher, Cycle now) {
                           {warp.lines.data() + warp.next_line, step.lines}, latency, now);
     warp.next_line += step.lines;
   } else {
-    const Cycle start = enter_pipe(warp, timing.pipe_cycles, now);
+    start = enter_pipe(warp, timing.pipe_cycles, now);
     if ((timing.result_count | timing.source_count) != 0) {
       Hold{&warp, timing.results(), warp.join_group(timing), timing.result_stall}.last_until(start + timing.latency);
       Hold{&warp, timing.sources(), tokens::none, Stall::ShortScoreboard}.last_until(
@@ -77,7 +78,7 @@ inline void Sm::issue(WarpSlot& warp, int dispatcher, Cycle now) {
 
   if (step.flags == Step::Jumps)
     next_issue.delay({now + config_.sm.pipes[Pipe::Branch].latency, Stall::BranchResolving});
-  if (step.flags == Step::ReachesBarrier) return reach_barrier(warp, now);
+  if (step.flags == Step::ReachesBarrier) return reach_barrier(warp, start, now);
   if (step.flags == Step::Exits) return exit(warp, now);
   move_to_next(warp, now);
 }
@@ -106,9 +107,9 @@ inline void Sm::move_to_next(WarpSlot& warp, Cycle now) {
   warp.dispatcher->consider(warp, now);
 }
 
-void Sm::reach_barrier(WarpSlot& warp, Cycle now) {
+void Sm::reach_barrier(WarpSlot& warp, Cycle arrival, Cycle now) {
   warp.dispatcher->park(warp, now);
-  release(*warp.block, warp.block->state.arrive(warp.index_in_block, warp.values->barrier_request()), now);
+  release(*warp.block, warp.block->state.arrive(warp.index_in_block, warp.values->barrier_request()), arrival, now);
 }
 
 void Sm::exit(WarpSlot& warp, Cycle now) {
@@ -118,18 +119,18 @@ void Sm::exit(WarpSlot& warp, Cycle now) {
   retirement = {
       .tokens = &drained, .wait_count = 1, .action = InstructionTiming::Action::Retire, .index = warp.head->index};
   warp.head = &retirement;
-  warp.tokens[tokens::next_issue] = {now + 1, Stall::Drain};
+  warp.token(tokens::next_issue) = {now + 1, Stall::Drain};
   warp.dispatcher->mark_retiring(warp);
   warp.dispatcher->consider(warp, now);
-  release(block, block.state.retire(warp.index_in_block), now);
+  release(block, block.state.retire(warp.index_in_block), now, now);
 }
 
-void Sm::release(ResidentBlock& block, std::uint32_t warps, Cycle now) {
+void Sm::release(ResidentBlock& block, std::uint32_t warps, Cycle complete, Cycle now) {
   if (block.state.deadlocked()) block.state.explain_deadlock();
   for (; warps != 0; warps &= warps - 1) {
     WarpSlot& warp = *block.warps[std::countr_zero(warps)];
     warp.values->resume(block.state);
-    warp.tokens[tokens::next_issue].delay({now + config_.sm.barrier_latency, Stall::Barrier});
+    warp.token(tokens::next_issue).delay({complete + config_.sm.pipes[Pipe::Barrier].latency, Stall::Barrier});
     move_to_next(warp, now);
   }
 }
@@ -172,7 +173,7 @@ void Sm::start_warp(ResidentBlock& block, int index_in_block, size_t slot, Cycle
   warp.fetched_line = warp.constant_line = InstructionTiming::no_constant - 1;
   warp.local_line = first_local_line + (index_ * config_.sm.slots() + slot) * (run.grid->local_bytes() / 4);
   // Tokens outlive a warp, because its last writes may still be on their way.
-  warp.tokens.resize(std::max(warp.tokens.size(), run.kernel->timing.token_count()));
+  warp.other_tokens.resize(std::max(warp.other_tokens.size(), run.kernel->timing.token_count() - tokens::first_ring));
   run_ahead_.start(warp, block.state, static_cast<int>(slot));
   move_to_next(warp, now);
 }

@@ -66,9 +66,9 @@ class Sm {
   void issue(WarpSlot& warp, int dispatcher, Cycle now);
   Cycle enter_pipe(WarpSlot& warp, Cycle cycles, Cycle now);
   void move_to_next(WarpSlot& warp, Cycle now);
-  void reach_barrier(WarpSlot& warp, Cycle now);
+  void reach_barrier(WarpSlot& warp, Cycle arrival, Cycle now);
   void exit(WarpSlot& warp, Cycle now);
-  void release(ResidentBlock& block, std::uint32_t warps, Cycle now);
+  void release(ResidentBlock& block, std::uint32_t warps, Cycle complete, Cycle now);
   void retire(WarpSlot& warp, Cycle now);
   void finish_block(ResidentBlock& block, Cycle now);
 

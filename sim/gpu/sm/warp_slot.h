@@ -27,6 +27,9 @@ struct Step {
 struct alignas(64) WarpSlot {
   static constexpr int longest_burst = 128;
 
+  Token& token(TokenId id) {
+    return id < tokens::first_ring ? common_tokens[id] : other_tokens[id - tokens::first_ring];
+  }
   bool has_steps() const { return next_step != step_count; }
 
   /// The token of the group that `timing` joins, or `tokens::none`.
@@ -39,24 +42,26 @@ struct alignas(64) WarpSlot {
   }
 
   /// The last of the things that its head waits for.
-  Token last_wait() const {
-    Token last = tokens[tokens::next_issue];
-    for (const TokenId id : head->waits()) last = std::max(last, tokens[id]);
+  Token last_wait() {
+    Token last = token(tokens::next_issue);
+    for (const TokenId id : head->waits()) last = std::max(last, token(id));
     return head->waited_rings == 0 ? last : std::max(last, last_group_wait());
   }
 
+  // What every issue touches fills two of the host's cache lines.
   const InstructionTiming* head = nullptr;  ///< the instruction that issues next
   const InstructionTiming* program = nullptr;
-  std::vector<Token> tokens;
-  Token ready;  ///< last_wait(), as of the latest change
   InstructionCounters* counters = nullptr;
+  Dispatcher* dispatcher = nullptr;
+  Token ready;                                        ///< last_wait(), as of the latest change
+  std::uint32_t fetched_line = 0, constant_line = 0;  ///< the latest of each, which need not be looked up again
   std::uint8_t next_step = 0, step_count = 0;
   std::uint8_t position = 0;  ///< among its dispatcher's warps
   bool awaits_tokens = false;
+  std::array<Token, tokens::first_ring> common_tokens;
 
+  std::vector<Token> other_tokens;
   std::uint32_t next_line = 0;
-  std::uint32_t fetched_line = 0, constant_line = 0;  ///< the latest of each, which need not be looked up again
-  Dispatcher* dispatcher = nullptr;
   KernelRun* run = nullptr;
   std::vector<LineAccess> lines;
   std::array<std::uint8_t, isa::Control::counters> open_groups{};
@@ -73,13 +78,13 @@ struct alignas(64) WarpSlot {
     return tokens::first_ring + ring * tokens::ring_size + group % tokens::ring_size;
   }
 
-  Token last_group_wait() const {
+  Token last_group_wait() {
     Token last;
     for (int ring = 0; ring < isa::Control::counters; ++ring) {
       if ((head->waited_rings >> ring & 1) == 0) continue;
       const int excused = ring == head->limited_ring ? head->ring_limit : 0;
       for (int age = excused + 1; age < tokens::ring_size; ++age) {
-        last = std::max(last, tokens[ring_token(ring, open_groups[ring] - age)]);
+        last = std::max(last, token(ring_token(ring, open_groups[ring] - age)));
       }
     }
     return last;
