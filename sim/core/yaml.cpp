@@ -139,7 +139,11 @@ const Node& Node::at(std::string_view name) const {
 
 void Node::allow_only(const std::vector<std::string>& keys) const {
   for (const Node& entry : entries()) {
-    if (std::ranges::find(keys, entry.key) == keys.end()) entry.refuse("unknown key; " + suggestion(entry.key, keys));
+    if (std::ranges::find(keys, entry.key) != keys.end()) continue;
+    if (entry.kind == Kind::Empty && entry.key.find_first_of(") ") != std::string::npos) {
+      entry.refuse("unknown key; inside {...}, put quotes round a value that has a comma");
+    }
+    entry.refuse("unknown key; " + suggestion(entry.key, keys));
   }
 }
 
@@ -160,7 +164,11 @@ Node parse_yaml(const std::string& text, const std::string& source) {
       TreeBuilder().fill(root, document, 0);
     }
   } catch (const YAML::Exception& error) {
-    throw InputError({source, error.mark.line + 1}, "not valid YAML: " + error.msg);
+    const char* hint =
+        error.msg.ends_with("flow not found")    ? "; inside {...} or [...], put quotes round a value that has brackets"
+        : error.msg == YAML::ErrorMsg::MAP_VALUE ? "; check the indentation, and put quotes round a value that has ': '"
+                                                 : "";
+    throw InputError({source, error.mark.line + 1}, "not valid YAML: " + error.msg + hint);
   }
   if (const Node* format = root.is_map() ? root.find("format") : nullptr) {
     if (format->integer({1, 1e9}) > yaml_format) format->refuse("this file needs a later Warpline");
