@@ -7,14 +7,13 @@
 #include <boost/algorithm/string/trim.hpp>
 
 #include "sim/core/cycle.h"
-#include "sim/workload/kernels.h"
 
 namespace warpline::workload {
 namespace {
 
 using Bytes = std::vector<std::byte>;
 
-/// What the code says about a parameter. A cubin has its size, and a mangled name has its type.
+/// What the code says about a parameter. A cubin has only its size.
 struct Formal {
   size_t bytes = 0;  ///< 0 if not known
   std::string type;  ///< empty if not known
@@ -119,8 +118,8 @@ class ArgumentPacker {
 
 }  // namespace
 
-std::vector<std::byte> pack_arguments(const Node& launch, const isa::Kernel& kernel, const Scope& scope,
-                                      const Device& device) {
+std::vector<std::byte> pack_arguments(const Node& launch, const isa::Kernel& kernel,
+                                      const std::vector<std::string>& types, const Scope& scope, const Device& device) {
   const Node* written = launch.find("arguments");
   const std::span<const Node> arguments = written ? one_or_more(*written) : std::span<const Node>();
   ArgumentPacker packer(scope, device);
@@ -135,8 +134,6 @@ std::vector<std::byte> pack_arguments(const Node& launch, const isa::Kernel& ker
         .refuse(fmt::format("{} takes {} arguments, got {}", isa::demangle(kernel.name), kernel.parameters.size(),
                             arguments.size()));
   }
-  std::vector<std::string> types = parameter_types(kernel);
-  if (types.size() != arguments.size()) types.assign(arguments.size(), "");
   Bytes bytes(kernel.parameter_bytes());
   for (size_t index = 0; index < arguments.size(); ++index) {
     const isa::KernelParameter& parameter = kernel.parameters[index];

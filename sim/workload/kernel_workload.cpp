@@ -13,6 +13,8 @@ namespace warpline::workload {
 namespace fs = std::filesystem;
 namespace {
 
+constexpr Range any_number{-HUGE_VAL, HUGE_VAL};
+
 bool spells_infinity(const std::string& text) { return boost::iequals(text, "inf") || boost::iequals(text, ".inf"); }
 
 /// `NAME: DEFAULT`, or `NAME: {default: ..., ...}`. The default decides whether it is a whole number, a real one or
@@ -66,7 +68,7 @@ class ParameterReader {
 
   double number(const Node* node, double otherwise = 0) const {
     if (!node) return otherwise;
-    return spells_infinity(node->text()) ? HUGE_VAL : node->quantity(parameter_.unit, {-HUGE_VAL, HUGE_VAL});
+    return spells_infinity(node->text()) ? HUGE_VAL : node->quantity(parameter_.unit, any_number);
   }
 
   void read_number() {
@@ -74,24 +76,28 @@ class ParameterReader {
     const bool whole =
         std::isinf(usual) || (usual == std::floor(usual) && fallback_->text().find('.') == std::string::npos);
     const Range range{number(option("min"), -HUGE_VAL), number(option("max"), HUGE_VAL)};
+    if (!option("choices")) parameter_.allowed = allowed(range, whole);
+
     if (spells_infinity(parameter_.text) && (std::isinf(usual) || std::isinf(number(option("max"))))) {
       parameter_.value = HUGE_VAL;
       parameter_.text = "inf";
-    } else if (whole) {
-      parameter_.value = chosen_->integer(range, parameter_.unit);
-    } else {
-      parameter_.value = chosen_->quantity(parameter_.unit, range);
+      return;
     }
+    const double value = chosen_->quantity(parameter_.unit, any_number);
+    if (value < range.min || value > range.max) {
+      chosen_->refuse(fmt::format("expected {}, got '{}'", parameter_.allowed, chosen_->text()));
+    }
+    parameter_.value = whole ? Value(chosen_->integer(range, parameter_.unit)) : Value(value);
+  }
 
-    if (option("choices")) return;
+  std::string allowed(Range range, bool whole) const {
     const auto limit = [&](double value) {
       return std::isinf(value) ? "inf" : format_quantity(value, parameter_.unit);
     };
-    parameter_.allowed = option("min") && option("max") ? fmt::format("{} to {}", limit(range.min), limit(range.max))
-                         : option("min")                ? "at least " + limit(range.min)
-                         : option("max")                ? "at most " + limit(range.max)
-                         : whole                        ? "a whole number"
-                                                        : "a number";
+    if (option("min") && option("max")) return limit(range.min) + " to " + limit(range.max);
+    if (option("min")) return "at least " + limit(range.min);
+    if (option("max")) return "at most " + limit(range.max);
+    return whole ? "a whole number" : "a number";
   }
 
   const Node& declaration_;

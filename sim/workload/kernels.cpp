@@ -3,16 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <cctype>
 
-#include "sim/core/files.h"
-#include "sim/toolkit/cache.h"
-#include "sim/toolkit/code.h"
-#include "sim/toolkit/tools.h"
-
 namespace warpline::workload {
-namespace fs = std::filesystem;
 namespace {
 
 /// `void ns::scale<4>(float*, int)` is `ns::scale<4>`, with `float*` and `int`.
@@ -78,86 +73,10 @@ const Symbol& find_symbol(const std::vector<Symbol>& symbols, const std::string&
   written.refuse(fmt::format("the code has no {} named '{}'; {}", noun, typed, suggestion(typed, names)));
 }
 
-bool is_cuda_source(const fs::path& file) { return boost::iequals(file.extension().string(), ".cu"); }
-
-/// A file that includes `source` and instantiates the templates among `wanted`, or `source` itself if there are none.
-fs::path with_instantiations(const fs::path& source, const std::vector<std::string>& wanted, const Node& written) {
-  std::string uses;
-  for (const std::string& name : wanted) {
-    const std::string plain = Signature(name).name;
-    if (plain.find('<') == std::string::npos) continue;
-    const auto is_safe = [](unsigned char c) {
-      return std::isalnum(c) || std::string_view("_:<>,- ").find(c) != std::string_view::npos;
-    };
-    if (!std::ranges::all_of(plain, is_safe)) written.refuse(fmt::format("'{}' is not the name of a kernel", name));
-    uses += fmt::format("auto* warpline_kernel_{} = &{};\n", uses.size(), plain);
-  }
-  if (uses.empty() || !is_cuda_source(source)) return source;
-
-  const std::string path = fs::absolute(source).lexically_normal();
-  if (path.find_first_of("\"\n") != std::string::npos) written.refuse("nvcc cannot include a file with this name");
-  const std::string text = fmt::format("#define WARPLINE_KERNELS\n#include \"{}\"\n{}", path, uses);
-  fs::path file = toolkit::CacheKey().add(text).file("") / source.filename();
-  if (!fs::exists(file)) write_file(file, text);
-  return file;
-}
-
-fs::path existing_file(const Context& context, const Node& written) {
-  fs::path file = context.path(&written);
-  if (std::error_code error; !fs::is_regular_file(file, error)) {
-    written.refuse(fmt::format("the file '{}' does not exist", file.string()));
-  }
-  return file;
-}
-
-/// A value may be `${text}`; any other is an expression.
-std::vector<std::string> read_defines(const Context& context) {
-  std::vector<std::string> defines;
-  for (const Node& entry : optional_entries(context.workload.document, "defines")) {
-    const bool is_text = entry.text().find("${") != std::string::npos;
-    const std::string value = is_text ? context.scope.interpolate(entry) : to_text(context.scope.number(entry));
-    // nvcc hands its options to a shell.
-    const auto is_safe = [](unsigned char c) {
-      return std::isalnum(c) || c == '_' || c == '.' || c == '+' || c == '-';
-    };
-    if (!is_valid_name(entry.key) || !std::ranges::all_of(value, is_safe)) {
-      entry.refuse(fmt::format("expected a macro's name with a number or a word, got '{}'", value));
-    }
-    defines.push_back(entry.key + "=" + value);
-  }
-  return defines;
-}
-
 }  // namespace
 
-Code load_device_code(const Context& context, const std::vector<std::string>& wanted, int compute_capability,
-                      bool needs_cubin) {
-  const Node& document = context.workload.document;
-  const Node *source = document.find("source"), *listing = document.find("listing");
-  if (!source && !listing) document.refuse("the key 'source' is missing; it names a .cu, .ptx, .cubin or .sass file");
-  const std::vector<std::string> defines = read_defines(context);
-  if (!defines.empty() && !(source && is_cuda_source(context.path(source)))) {
-    document.at("defines").refuse("needs a .cu file as the 'source'");
-  }
-
-  if (listing && defines.empty() && !(needs_cubin && source)) {
-    Code code = toolkit::load_code(existing_file(context, *listing), compute_capability);
-    const auto missing = std::ranges::find_if(wanted, [&](const std::string& name) {
-      return std::ranges::none_of(code.module->kernels, [&](const auto& each) { return is_name_for(name, each.name); });
-    });
-    if (!source || missing == wanted.end()) return code;
-    if (!toolkit::find_tool("nvcc")) {
-      listing->refuse(fmt::format("has no kernel '{}', and compiling it needs nvcc, which is not installed", *missing));
-    }
-    // The points of one sweep should all run the same instruction set.
-    compute_capability = code.module->target;
-  }
-
-  const fs::path file = with_instantiations(existing_file(context, *source), wanted, *source);
-  if (!needs_cubin) return toolkit::load_code(file, compute_capability, defines);
-  Code code = toolkit::load_cubin(file, compute_capability, defines);
-  code.module = isa::parse_listing(toolkit::disassemble(code.cubin, file), file);
-  return code;
+bool has_kernel(const isa::Module& module, const std::string& name) {
+  return std::ranges::any_of(module.kernels, [&](const isa::Kernel& kernel) { return is_name_for(name, kernel.name); });
 }
 
 const isa::Kernel& find_kernel(const isa::Module& module, const std::string& name, const Node& written) {
@@ -170,8 +89,18 @@ const isa::Variable& find_variable(const isa::Module& module, const std::string&
 
 std::string function_name(const isa::Kernel& kernel) { return Signature(isa::demangle(kernel.name)).name; }
 
-std::vector<std::string> parameter_types(const isa::Kernel& kernel) {
-  return Signature(isa::demangle(kernel.name)).parameters;
+std::vector<std::string> parameter_types(const isa::Kernel& kernel, std::string_view ptx) {
+  std::vector<std::string> types = Signature(isa::demangle(kernel.name)).parameters;
+  if (const size_t entry = ptx.find(".entry " + kernel.name + "("); types.empty() && entry != std::string_view::npos) {
+    // A 64-bit integer may be a pointer, so PTX does not settle those.
+    boost::split(types, ptx.substr(entry, ptx.find(')', entry) - entry), boost::is_any_of(","));
+    for (std::string& type : types) {
+      const auto is = [&](const char* word) { return type.find(word) != std::string::npos; };
+      type = is("[") ? "" : is(".f32") ? "float" : is(".f64") ? "double" : is(".u32") || is(".s32") ? "int" : "";
+    }
+  }
+  if (types.size() != kernel.parameters.size()) types.assign(kernel.parameters.size(), "");
+  return types;
 }
 
 }  // namespace warpline::workload

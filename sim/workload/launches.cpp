@@ -31,8 +31,8 @@ void collect_kernel_names(const Node& launches, const Scope& scope, std::vector<
 
 class LaunchPlanner {
  public:
-  LaunchPlanner(Scope scope, const isa::Module& module, ModuleId loaded, const Device& device)
-      : scope_(std::move(scope)), module_(module), loaded_(loaded), device_(device) {}
+  LaunchPlanner(Scope scope, const DeviceCode& code, ModuleId loaded, const Device& device)
+      : scope_(std::move(scope)), code_(code), loaded_(loaded), device_(device) {}
 
   void add_all(const Node& launches) {
     if (launches.is_list() && launches.children.empty()) launches.refuse("expected at least one launch");
@@ -57,13 +57,16 @@ class LaunchPlanner {
 
  private:
   void add(const Node& written) {
-    const isa::Kernel*& kernel = kernels_[&written];
-    if (!kernel) kernel = &find_kernel(module_, scope_.interpolate(written.at("kernel")), written.at("kernel"));
+    auto& [kernel, types] = kernels_[&written];
+    if (!kernel) {
+      kernel = &find_kernel(*code_.code.module, scope_.interpolate(written.at("kernel")), written.at("kernel"));
+      types = parameter_types(*kernel, code_.ptx);
+    }
     PlannedLaunch plan{.written = &written,
                        .launch = {.module = loaded_,
                                   .kernel = kernel->name,
                                   .shape = shape(written),
-                                  .parameters = pack_arguments(written, *kernel, scope_, device_)}};
+                                  .parameters = pack_arguments(written, *kernel, types, scope_, device_)}};
     if (const Node* cooperative = written.find("cooperative")) plan.launch.cooperative = cooperative->flag();
     if (const Node* own = written.find("stream")) plan.stream = stream(*own);
     if (const Node* after = written.find("after")) {
@@ -102,10 +105,10 @@ class LaunchPlanner {
   StreamId stream(const Node& written) const { return StreamId{scope_.whole(written, {0, 1023})}; }
 
   Scope scope_;
-  const isa::Module& module_;
+  const DeviceCode& code_;
   ModuleId loaded_;
   const Device& device_;
-  std::map<const Node*, const isa::Kernel*> kernels_;
+  std::map<const Node*, std::pair<const isa::Kernel*, std::vector<std::string>>> kernels_;
   std::set<std::string> indices_;
   Whole rounds_ = 0;
 };
@@ -118,9 +121,9 @@ std::vector<std::string> kernel_names(const Context& context) {
   return names;
 }
 
-std::vector<PlannedLaunch> plan_launches(const Context& context, const isa::Module& module, ModuleId loaded,
+std::vector<PlannedLaunch> plan_launches(const Context& context, const DeviceCode& code, ModuleId loaded,
                                          const Device& device) {
-  LaunchPlanner planner(context.scope, module, loaded, device);
+  LaunchPlanner planner(context.scope, code, loaded, device);
   planner.add_all(context.workload.document.at("launches"));
   return std::move(planner.planned);
 }

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/workload/context.h"
+#include "sim/workload/device_code.h"
 
 namespace warpline::workload {
 
@@ -19,7 +19,7 @@ struct PlannedLaunch {
 std::vector<std::string> kernel_names(const Context& context);
 
 /// Every launch in order, with repeats unrolled. The buffers must be in the context's scope.
-std::vector<PlannedLaunch> plan_launches(const Context& context, const isa::Module& module, ModuleId loaded,
+std::vector<PlannedLaunch> plan_launches(const Context& context, const DeviceCode& code, ModuleId loaded,
                                          const Device& device);
 
 /// Queues the launches and waits for them.

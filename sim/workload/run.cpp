@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "sim/workload/buffers.h"
 #include "sim/workload/kernel_workload.h"
 #include "sim/workload/kernels.h"
@@ -36,12 +34,12 @@ Results run(const KernelWorkload& workload, Device& device, const RunOptions& op
   if (const Node* seed = workload.document.find("seed")) context.scope.seed = context.scope.whole(*seed, {0, 0x1p63});
   check_requirements(context);
 
-  const Code code =
+  const DeviceCode code =
       load_device_code(context, kernel_names(context), device.properties().compute_capability, options.needs_cubin);
-  const ModuleId loaded = device.load(code);
+  const ModuleId loaded = device.load(code.code);
   Buffers buffers(context, device);
-  add_buffers(workload.document, buffers, device, *code.module, loaded);
-  const std::vector<PlannedLaunch> launches = plan_launches(context, *code.module, loaded, device);
+  add_buffers(workload.document, buffers, device, *code.code.module, loaded);
+  const std::vector<PlannedLaunch> launches = plan_launches(context, code, loaded, device);
   buffers.expect();
 
   buffers.upload(!options.needs_cubin);

@@ -90,6 +90,7 @@ TEST_F(OwnKernels, BadBuffersAreRefusedAtTheirLine) {
   folder_.write("three.bin", "123456789012");
   const std::pair<const char*, const char*> cases[] = {
       {"{type: flaot32, shape: 8}", "did you mean 'float32'?"},
+      {"{type: float, shape: 8, fill: uniform(-1, 1)}", "put quotes round a value that has a comma"},
       {"{shape: 8}", "the key 'type' is missing"},
       {"{type: float}", "the key 'shape' is missing"},
       {"{type: float, shape: 0}", "got 0"},
@@ -154,13 +155,21 @@ launches:
   EXPECT_EQ(results.number("checked_elements"), 5);
 }
 
-TEST_F(OwnKernels, PtxAndCubinRunThroughTheSameFile) {
+TEST_F(OwnKernels, SourcePtxAndCubinRunThroughTheSameFile) {
   if (!toolkit::find_tool("nvcc")) GTEST_SKIP() << "needs the CUDA Toolkit";
-  const auto source = data_folder() / "workloads/vector-add/vector-add.cu";
+  const auto source =
+      folder_.write("set.cu", R"(extern "C" __global__ void set(float* x, float a, int b) { *x = a + b; })");
   for (const std::string form : {"ptx", "cubin"}) {
-    folder_.write("add." + form, read_file(toolkit::nvcc(source, {"-" + form, "-arch=sm_80"})));
-    const std::string yaml = adding(launch("arguments: [a, a, c, 8]"), "{type: float, shape: 8, expect: 2 * i + 2}");
-    EXPECT_EQ(run("source: add." + form + yaml.substr(yaml.find('\n'))).number("checked_elements"), 8);
+    folder_.write("set." + form, read_file(toolkit::nvcc(source, {"-" + form, "-arch=sm_80"})));
+  }
+  // Only the cubin does not say which argument is the float.
+  for (const auto& [file, arguments] :
+       {std::pair{"set.cu", "2, 3.0"}, {"set.ptx", "2, 3.0"}, {"set.cubin", "2.0, 3"}}) {
+    const Results results = run(std::string("source: ") + file +
+                                "\nbuffers: {x: {type: float, shape: 1, expect: 5}}\n"
+                                "launches: {kernel: set, grid: 1, block: 1, arguments: [x, " +
+                                arguments + "]}");
+    EXPECT_EQ(results.number("checked_elements"), 1);
   }
 }
 
