@@ -31,7 +31,10 @@ void Paths::set_active(LaneMask lanes) {
 
 void Paths::diverge(LaneMask lanes, std::uint32_t target) {
   if (target == next) return;
-  park({lanes, target});
+  // As on an H100, the smaller part runs first; of two halves, the one that falls through.
+  if (2 * count_lanes(lanes) >= active_count) return park({lanes, target});
+  park({active & ~lanes, next});
+  next = target;
 }
 
 void Paths::park(const Path& path) {

@@ -175,6 +175,7 @@ void locate_lanes(WarpContext& w, const Operation& op, const MemoryForm& form, L
   access.lanes = lanes;
   access.interleaved = 0;
   access.bytes = form.bytes;
+  if (lanes == 0 || locate_together(w, op, form, lanes, access)) return;
   for_each_lane(lanes,
                 [&](int lane) { locate_lane(w, op, form, lane, address_in_lane(w, op, form.address, lane), access); });
 }
@@ -200,7 +201,7 @@ void access_by_lane(WarpContext& w, const Operation& op, LaneMask lanes, Ordered
   access.perform = perform;
   access.cycle = w.cycle;
   access.lanes = deferred;
-  access.physical = w.accessed.physical;
+  for (int lane = 0; lane < warp_size; ++lane) access.physical[lane] = w.accessed.physical_of(lane, form.bytes);
   queue->commit();
 }
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "isa/decode/decoder.h"
+#include "isa/instructions/instructions.h"
 #include "isa/ordered_queue.h"
 #include "isa/warp_context.h"
 
@@ -34,6 +34,14 @@ struct MemoryForm {
   int words() const { return (bytes + 3) / 4; }
 };
 
+/// Where a warp's access lies in the host's memory.
+struct Located {
+  std::byte* base = nullptr;
+  Pattern pattern = Pattern::Uniform;
+  /// From `base`; those of idle lanes are harmless. Not filled in if Uniform, or if Contiguous with every lane.
+  Row offsets;
+};
+
 /// The sources after a first address.
 inline constexpr int first_data_source = 2;
 
@@ -47,17 +55,10 @@ void finish_memory_form(Decoder& decoder, MemoryForm form, Work work);
 /// Decodes all of a plain load or store.
 MemoryForm take_transfer(Decoder& decoder, Space space, bool stores);
 
-/// The part of an address that all lanes share.
-inline std::uint64_t uniform_part(const Registers& r, const Operation& op, const AddressForm& form) {
-  const Row* rows = r[op.sources[form.source + 1]];
-  return (form.wide ? std::uint64_t{rows[1][0]} << 32 : 0) + rows[0][0] + static_cast<std::int64_t>(form.offset);
-}
-
 inline std::uint64_t address_in_lane(const Registers& r, const Operation& op, const AddressForm& form, int lane) {
-  const Row* rows = r[op.sources[form.source]];
-  const std::uint64_t high = form.wide_register ? std::uint64_t{rows[1][lane]} << 32 : 0;
-  const std::uint64_t address = high + (rows[0][lane] << form.shift) + uniform_part(r, op, form);
-  return form.wide ? address : static_cast<std::uint32_t>(address);
+  const Row *own = r[op.sources[form.source]], *common = r[op.sources[form.source + 1]];
+  if (!form.wide) return (own[0][lane] << form.shift) + common[0][0] + form.offset;
+  return (form.wide_register ? wide_value(own, lane) : own[0][lane]) + wide_value(common, 0) + form.offset;
 }
 
 /// The allocation that holds an address, or one that holds nothing.
@@ -77,6 +78,9 @@ inline const Allocation& allocation_at(WarpContext& w, const Operation& op, std:
 /// Checks one lane's address and adds it to `access` and to the warp's record.
 void locate_lane(WarpContext& warp, const Operation& operation, const MemoryForm& form, int lane, std::uint64_t address,
                  OrderedAccess& access);
+/// The same for some lanes at once. False, with nothing done, unless they are all valid and in one allocation.
+bool locate_together(WarpContext& warp, const Operation& operation, const MemoryForm& form, LaneMask lanes,
+                     OrderedAccess& access);
 /// Starts both afresh, with these lanes.
 void locate_lanes(WarpContext& warp, const Operation& operation, const MemoryForm& form, LaneMask lanes,
                   OrderedAccess& access);

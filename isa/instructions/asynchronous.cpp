@@ -21,11 +21,14 @@ void copy_to_shared(Registers& r, const Operation& op, LaneMask lanes) {
   locate_lanes(w, op, {form.to, Space::Shared, form.bytes, MemoryForm::Verb::Write}, lanes, to);
   const LaneMask reading = lanes & r[op.predicates[0]];
   std::array<std::uint8_t, warp_size> sizes{};
+  const bool whole = reading != 0 && locate_together(w, op, {form.from, Space::Global, form.bytes}, reading, from);
   for_each_lane(reading, [&](int lane) {
+    sizes[lane] = form.bytes;
+    if (whole) return;
     // The low bits of the address give the number of bytes to fill with zeros.
     const std::uint64_t address = address_in_lane(r, op, form.from, lane);
     const unsigned zeros = form.zero_fill ? address % form.bytes : 0;
-    sizes[lane] = form.bytes - zeros;
+    sizes[lane] -= zeros;
     if (zeros == 0) return locate_lane(w, op, {.space = Space::Global, .bytes = form.bytes}, lane, address, from);
     locate_lane(w, op, {.space = Space::Global, .bytes = 1}, lane, address - zeros + sizes[lane] - 1, from);
     locate_lane(w, op, {.space = Space::Global, .bytes = 1}, lane, address - zeros, from);

@@ -1,5 +1,6 @@
 // Atomics and reductions, in every space.
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <cstring>
 
@@ -13,7 +14,13 @@ namespace {
 
 enum class AtomicMode : std::uint8_t { Add, Min, Max, Inc, Dec, And, Or, Xor, Exchange, Swap, Store, Count, Arrive };
 enum class AtomicType : std::uint8_t { U32, S32, U64, S64, Bits, F32, F64, F16, Bf16 };
-using AtomicWords = OrderedAccess::Words;
+
+/// The low word of an sm_80 mbarrier gives its count. The high one counts up to a carry into its phase bit.
+std::uint64_t arrive_at_mbarrier(std::uint64_t barrier) {
+  constexpr std::uint64_t pending = 0x7fffffff, bias = 0x40000000;
+  barrier += std::uint64_t{1} << 32;
+  return (barrier >> 32 & pending) == 0 ? barrier | ((barrier - bias) & pending) << 32 : barrier;
+}
 
 template <class Integer>
 Integer combine_integers(AtomicMode mode, Integer old, Integer operand) {
@@ -33,18 +40,24 @@ Integer combine_integers(AtomicMode mode, Integer old, Integer operand) {
       return old | operand;
     case AtomicMode::Xor:
       return old ^ operand;
+    case AtomicMode::Exchange:
+      return operand;
+    case AtomicMode::Count:
+      return Bits(old) + 1;
+    case AtomicMode::Arrive:
+      return arrive_at_mbarrier(old);
     default:
       return Bits(old) + Bits(operand);
   }
 }
 
 float add_flushing(float a, float b) {
-  const auto flush = [](float x) { return std::fpclassify(x) == FP_SUBNORMAL ? std::copysign(0.0F, x) : x; };
+  const auto flush = [](float x) { return std::abs(x) < FLT_MIN ? std::copysign(0.0F, x) : x; };
   const float sum = flush(flush(a) + flush(b));
   return std::isnan(sum) ? std::bit_cast<float>(0x7fffffff) : sum;
 }
 
-std::uint16_t combine_halves(AtomicMode mode, FloatFormat format, std::uint16_t old, std::uint16_t operand) {
+std::uint32_t combine_halves(AtomicMode mode, FloatFormat format, std::uint16_t old, std::uint16_t operand) {
   const double a = format.decode(old), b = format.decode(operand);
   return format.encode(mode == AtomicMode::Min   ? std::fmin(a, b)
                        : mode == AtomicMode::Max ? std::fmax(a, b)
@@ -52,71 +65,66 @@ std::uint16_t combine_halves(AtomicMode mode, FloatFormat format, std::uint16_t 
                        Rounding::Nearest);
 }
 
-/// Applies `combine` to each element of a value, of which vector atomics have several.
-template <class Element, class Combine>
-AtomicWords elementwise(const AtomicWords& old, const AtomicWords& operand, unsigned bytes, Combine combine) {
-  using Elements = std::array<Element, sizeof(AtomicWords) / sizeof(Element)>;
-  auto values = std::bit_cast<Elements>(old);
-  const auto operands = std::bit_cast<Elements>(operand);
-  for (size_t i = 0; i < bytes / sizeof(Element); ++i) values[i] = combine(values[i], operands[i]);
-  return std::bit_cast<AtomicWords>(values);
+/// Replaces each lane's value with `update(old, operand)`, in lane order. Vector atomics have several elements a lane.
+template <class Element, class Update>
+void update_lanes(const OrderedAccess& access, LaneMask lanes, Update update) {
+  constexpr unsigned words = sizeof(Element) / 4;
+  for_each_lane(lanes, [&](int lane) {
+    for (unsigned first = 0; first < access.bytes / 4U; first += words) {
+      std::array<std::uint32_t, words> old, operand{};
+      std::memcpy(&old, access.places[lane] + 4 * first, sizeof old);
+      for (unsigned word = 0; word < words && access.operand_words != 0; ++word)
+        operand[word] = access.operands[0][first + word][lane];
+      const Element updated = update(std::bit_cast<Element>(old), std::bit_cast<Element>(operand));
+      std::memcpy(access.places[lane] + 4 * first, &updated, sizeof updated);
+      for (unsigned word = 0; word < words && access.result_words != 0; ++word)
+        access.result[first + word][lane] = old[word];
+    }
+  });
 }
 
-AtomicWords combine(const MemoryForm& form, const AtomicWords& old, const AtomicWords& operand) {
-  const auto mode = static_cast<AtomicMode>(form.mode);
-  const auto integers = [&](auto a, auto b) { return combine_integers(mode, a, b); };
-  const auto type = static_cast<AtomicType>(form.type);
-  switch (type) {
-    case AtomicType::U32:
-      return elementwise<std::uint32_t>(old, operand, 4, integers);
-    case AtomicType::S32:
-      return elementwise<std::int32_t>(old, operand, 4, integers);
-    case AtomicType::U64:
-      return elementwise<std::uint64_t>(old, operand, 8, integers);
-    case AtomicType::S64:
-      return elementwise<std::int64_t>(old, operand, 8, integers);
-    case AtomicType::F32:
-      return elementwise<float>(old, operand, form.bytes, add_flushing);
-    case AtomicType::F64:
-      return elementwise<double>(old, operand, 8, std::plus{});
-    default:
-      return elementwise<std::uint16_t>(old, operand, form.bytes, [&](std::uint16_t a, std::uint16_t b) {
-        return combine_halves(mode, type == AtomicType::F16 ? fp16 : bf16, a, b);
-      });
-  }
-}
-
-/// An sm_80 mbarrier counts up to a carry into its phase bit, then starts again from what its low word says.
-AtomicWords arrive_at_mbarrier(AtomicWords barrier) {
-  constexpr std::uint32_t pending = 0x7fffffff, bias = 0x40000000;
-  if ((++barrier[1] & pending) == 0) barrier[1] |= (barrier[0] - bias) & pending;
-  return barrier;
+void compare_and_swap(const OrderedAccess& access, LaneMask lanes, const MemoryForm& form) {
+  std::uint32_t busy_banks = 0;
+  for_each_lane(lanes, [&](int lane) {
+    OrderedAccess::Words old{};
+    access.read(lane, old.data());
+    // The spinning form makes one pass over the banks of shared memory: a lane whose bank is taken fails.
+    const std::uint32_t bank = form.spins ? 1U << reinterpret_cast<std::uintptr_t>(access.places[lane]) / 4 % 32 : 0;
+    bool equal = (busy_banks & bank) == 0;
+    busy_banks |= bank;
+    for (int word = 0; word < form.words(); ++word) equal = equal && old[word] == access.operands[0][word][lane];
+    if (equal) access.write(lane, access.operand(1, lane).data());
+    if (form.mode == static_cast<int>(AtomicMode::Store)) old[0] = equal;
+    access.give(lane, old);
+  });
 }
 
 void perform_atomic(const OrderedAccess& access, LaneMask lanes) {
   const auto form = access.operation->form<MemoryForm>();
   const auto mode = static_cast<AtomicMode>(form.mode);
-  std::uint32_t busy_banks = 0;
-  for_each_lane(lanes, [&](int lane) {
-    AtomicWords old{}, updated = access.operand(0, lane);
-    access.read(lane, old.data());
-    if (mode == AtomicMode::Swap || mode == AtomicMode::Store) {
-      // The spinning form makes one pass over the banks of shared memory: a lane whose bank is taken fails.
-      const std::uint32_t bank = form.spins ? 1U << reinterpret_cast<std::uintptr_t>(access.places[lane]) / 4 % 32 : 0;
-      const bool equal = (busy_banks & bank) == 0 && std::memcmp(old.data(), updated.data(), form.bytes) == 0;
-      busy_banks |= bank;
-      updated = equal ? access.operand(1, lane) : old;
-      if (mode == AtomicMode::Store) old = {equal};
-    } else if (mode == AtomicMode::Count) {
-      updated = {old[0] + 1};
-    } else if (mode == AtomicMode::Arrive) {
-      updated = arrive_at_mbarrier(old);
-    } else if (mode != AtomicMode::Exchange) {
-      updated = combine(form, old, updated);
-    }
-    access.write(lane, updated.data());
-    access.give(lane, old);
-  });
+  const auto integers = [mode](auto old, auto operand) { return combine_integers(mode, old, operand); };
+  if (mode == AtomicMode::Swap || mode == AtomicMode::Store) return compare_and_swap(access, lanes, form);
+  switch (const auto type = static_cast<AtomicType>(form.type)) {
+    case AtomicType::U32:
+    case AtomicType::Bits:
+      return update_lanes<std::uint32_t>(access, lanes, integers);
+    case AtomicType::S32:
+      return update_lanes<std::int32_t>(access, lanes, integers);
+    case AtomicType::U64:
+      return update_lanes<std::uint64_t>(access, lanes, integers);
+    case AtomicType::S64:
+      return update_lanes<std::int64_t>(access, lanes, integers);
+    case AtomicType::F32:
+      return update_lanes<float>(access, lanes, [](float a, float b) { return add_flushing(a, b); });
+    case AtomicType::F64:
+      return update_lanes<double>(access, lanes, std::plus{});
+    default:
+      return update_lanes<std::uint32_t>(access, lanes, [&](std::uint32_t old, std::uint32_t operand) {
+        const FloatFormat format = type == AtomicType::F16 ? fp16 : bf16;
+        return combine_halves(mode, format, old, operand) | combine_halves(mode, format, old >> 16, operand >> 16)
+                                                                << 16;
+      });
+  }
 }
 
 void atomic(Registers& r, const Operation& op, LaneMask lanes) {
@@ -201,6 +209,7 @@ Handler decode_query_space(Decoder& d) {
 
 Handler arrive_at_sm80_mbarrier(MemoryForm& form) {
   form.mode = static_cast<std::uint8_t>(AtomicMode::Arrive);
+  form.type = static_cast<std::uint8_t>(AtomicType::U64);
   return atomic;
 }
 

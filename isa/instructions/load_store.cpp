@@ -1,9 +1,7 @@
 // Loads and stores. An access that stays within one allocation takes one bounds check and moves whole vectors; anything
 // else, faults included, goes lane by lane.
 #include <cstring>
-#include <utility>
 
-#include "isa/address_map.h"
 #include "isa/instructions/addressing.h"
 #include "isa/instructions/instructions.h"
 #include "isa/simd_targets.h"
@@ -13,168 +11,11 @@
 #define HWY_TARGET_INCLUDE "isa/instructions/load_store.cpp"
 #include <hwy/foreach_target.h>
 
-#include "isa/simd-inl.h"
+#include "isa/instructions/locate-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace warpline::isa::HWY_NAMESPACE {
 namespace {
-
-/// Where a warp's access lies in the host's memory.
-struct Located {
-  std::byte* base = nullptr;
-  Pattern pattern = Pattern::Uniform;
-  /// From `base`; those of idle lanes are harmless. Not filled in if Uniform, or if Contiguous with every lane.
-  Row offsets;
-};
-
-/// The range of some lanes' 32-bit addresses.
-struct Spread {
-  std::uint32_t first = 0;  ///< the lowest lane's
-  std::uint64_t lowest = 0, highest = 0;
-};
-
-/// Finds the pattern and the offsets from the lowest address. False if the lanes differ in their alignment.
-template <int Bytes>
-HWY_INLINE bool measure(const Row& addresses, LaneMask lanes, Spread& spread, Located& located) {
-  const int first_lane = std::countr_zero(lanes);
-  const Words first = hn::Set(u32, spread.first = addresses[first_lane]);
-  spread.lowest = spread.highest = spread.first;
-  if ((lanes & ~lanes_where([&](int lane) HWY_ATTR { return hn::Eq(load(addresses, lane), first); })) == 0) {
-    located.pattern = Pattern::Uniform;
-    return true;
-  }
-  const Words origin = hn::Set(u32, spread.first - first_lane * Bytes);
-  const LaneMask in_step = lanes_where([&](int lane) HWY_ATTR {
-    return hn::Eq(hn::Sub(load(addresses, lane), origin), hn::Mul(hn::Iota(u32, lane), hn::Set(u32, Bytes)));
-  });
-  located.pattern = (lanes & ~in_step) == 0 ? Pattern::Contiguous : Pattern::Scattered;
-  if ((lanes & in_step) == all_lanes) {
-    spread.highest += (warp_size - 1) * Bytes;
-    return spread.highest >> 32 == 0;
-  }
-  Words lowest = first, highest = first, differences = hn::Zero(u32);
-  for_each_chunk([&](int lane) HWY_ATTR {
-    const Words own = load(addresses, lane),
-                address = lanes == all_lanes ? own : hn::IfThenElse(to_mask(lanes, lane), own, first);
-    store(address, located.offsets, lane);
-    lowest = hn::Min(lowest, address);
-    highest = hn::Max(highest, address);
-    differences = hn::Or(differences, hn::Xor(address, first));
-  });
-  lowest = hn::MinOfLanes(u32, lowest);
-  spread.lowest = hn::GetLane(lowest);
-  spread.highest = hn::GetLane(hn::MaxOfLanes(u32, highest));
-  for_each_chunk([&](int lane)
-                     HWY_ATTR { store(hn::Sub(load(located.offsets, lane), lowest), located.offsets, lane); });
-  return spread.highest - spread.lowest <= INT32_MAX - Bytes &&
-         hn::AllTrue(u32, hn::Eq(hn::And(differences, hn::Set(u32, Bytes - 1)), hn::Zero(u32)));
-}
-
-/// Lane 0's offset from the lowest address, for the patterns that record only that lane.
-template <int Bytes>
-HWY_INLINE std::int64_t offset_of_lane_zero(const Located& located, LaneMask lanes) {
-  return located.pattern == Pattern::Contiguous ? -std::countr_zero(lanes) * Bytes : 0;
-}
-
-template <int Bytes>
-HWY_INLINE void record_offsets(Access& record, const Located& located, LaneMask lanes, std::uint32_t lowest) {
-  record.offset_pattern = located.pattern;
-  if (located.pattern != Pattern::Scattered) {
-    record.offset[0] = lowest + offset_of_lane_zero<Bytes>(located, lanes);
-    return;
-  }
-  for_each_chunk([&](int lane) HWY_ATTR {
-    hn::StoreU(hn::Add(load(located.offsets, lane), hn::Set(u32, lowest)), u32, &record.offset[lane]);
-  });
-}
-
-/// For shared, local and constant addresses.
-template <int Bytes, Space Where>
-HWY_INLINE bool locate_near(WarpContext& w, const Operation& op, const MemoryForm& form, LaneMask lanes,
-                            Located& located) {
-  const Row& registers = *w[op.sources[0]];
-  const Words common = hn::Set(u32, (*w[op.sources[1]])[0] + form.address.offset);
-  Row addresses;
-  for_each_chunk([&](int lane) HWY_ATTR {
-    store(hn::Add(hn::ShiftLeftSame(load(registers, lane), form.address.shift), common), addresses, lane);
-  });
-  const std::span<const std::byte> memory = Where == Space::Shared  ? w.shared
-                                            : Where == Space::Local ? std::as_bytes(w.stack)
-                                                                    : w.block->grid().constant_bank(form.bank);
-  Spread spread;
-  if (!measure<Bytes>(addresses, lanes, spread, located) || spread.first % Bytes != 0 ||
-      spread.highest + Bytes > memory.size() / (Where == Space::Local ? warp_size : 1)) {
-    return false;
-  }
-  Access& record = w.accessed;
-  (Where == Space::Shared  ? record.shared_lanes
-   : Where == Space::Local ? record.local_lanes
-                           : record.constant_lanes) = lanes;
-  record_offsets<Bytes>(record, located, lanes, spread.lowest + (Where == Space::Constant ? form.bank << 16 : 0));
-  located.base = const_cast<std::byte*>(memory.data());
-  if (Where != Space::Local) {
-    located.base += spread.lowest;
-    return true;
-  }
-  // Each word of the stack is a row. Idle lanes borrow the first lane's address.
-  for_each_chunk([&](int lane) HWY_ATTR {
-    const Words address = hn::IfThenElse(to_mask(lanes, lane), load(addresses, lane), hn::Set(u32, spread.first));
-    const Words byte = hn::And(address, hn::Set(u32, 3));
-    store(hn::Add(hn::ShiftLeft<5>(hn::Sub(address, byte)), hn::Add(hn::ShiftLeft<2>(hn::Iota(u32, lane)), byte)),
-          located.offsets, lane);
-  });
-  return true;
-}
-
-/// For global and generic addresses.
-template <int Bytes>
-HWY_INLINE bool locate_far(WarpContext& w, const Operation& op, const MemoryForm& form, LaneMask lanes,
-                           Located& located) {
-  if (form.ordered && w.block->queue != nullptr) return false;
-  const Row* registers = w[op.sources[0]];
-  std::uint64_t origin = uniform_part(w, op, form.address);
-  if (form.address.wide_register) {
-    const std::uint32_t high = registers[1][std::countr_zero(lanes)];
-    const auto same = [&](int lane) HWY_ATTR { return hn::Eq(load(registers[1], lane), hn::Set(u32, high)); };
-    if ((lanes & ~lanes_where(same)) != 0) return false;
-    origin += std::uint64_t{high} << 32;
-  }
-  Spread spread;
-  if (!measure<Bytes>(registers[0], lanes, spread, located) || (origin + spread.first) % Bytes != 0) return false;
-  const std::uint64_t lowest = origin + spread.lowest, extent = spread.highest - spread.lowest + Bytes;
-  Access& record = w.accessed;
-  if (form.space == Space::Generic && space_of(lowest) != Space::Global) {
-    const auto offset = static_cast<std::uint32_t>(lowest);
-    if (space_of(lowest) != Space::Shared || offset + extent > w.shared.size()) return false;
-    located.base = &w.shared[offset];
-    record.shared_lanes = lanes;
-    record_offsets<Bytes>(record, located, lanes, offset);
-    return true;
-  }
-  const Allocation& allocation = allocation_at(w, op, lowest);
-  if (!allocation.holds(lowest, extent)) return false;
-  located.base = allocation.host + (lowest - allocation.address);
-  const std::uint64_t physical = allocation.physical + (lowest - allocation.address);
-  record.global_lanes = lanes;
-  record.global_pattern = located.pattern;
-  if (located.pattern == Pattern::Scattered) {
-    for (int lane = 0; lane < warp_size; ++lane) record.physical[lane] = physical + located.offsets[lane];
-  } else {
-    record.physical[0] = physical + offset_of_lane_zero<Bytes>(located, lanes);
-  }
-  settle_queue(w, Bytes);
-  return true;
-}
-
-template <int Bytes, Space Where>
-HWY_INLINE bool locate(WarpContext& w, const Operation& op, LaneMask lanes, Located& located) {
-  const auto form = op.form<MemoryForm>();
-  if constexpr (Where == Space::Generic) {
-    return locate_far<Bytes>(w, op, form, lanes, located);
-  } else {
-    return locate_near<Bytes, Where>(w, op, form, lanes, located);
-  }
-}
 
 /// What a lane moves: an integer narrower than a word, or a number of words.
 template <class Element, int Count, Space Where>
@@ -187,6 +28,14 @@ struct Transfer {
     Element value;
     std::memcpy(&value, place, sizeof value);
     return value;
+  }
+
+  static HWY_INLINE bool locate_plain(WarpContext& w, const Operation& op, LaneMask lanes, Located& located) {
+    const auto form = op.form<MemoryForm>();
+    if constexpr (Where != Space::Generic) return locate_near<Where>(w, op, form, bytes, lanes, located);
+    if ((form.ordered && w.block->queue != nullptr) || !locate_far(w, op, form, bytes, lanes, located)) return false;
+    settle_queue(w, bytes);
+    return true;
   }
 
   static HWY_INLINE bool is_dense(const Located& located, LaneMask lanes) {
@@ -223,7 +72,7 @@ struct Transfer {
     w.accessed.clear();
     if (lanes == 0) return;
     Located located;
-    if (!locate<bytes, Where>(w, op, lanes, located)) return access_by_lane(w, op, lanes, perform_load);
+    if (!locate_plain(w, op, lanes, located)) return access_by_lane(w, op, lanes, perform_load);
     Row* rows = r.result(op);
     if (is_dense(located, lanes)) return load_dense(reinterpret_cast<const Element*>(located.base), rows);
     for (int word = 0; word < Count; ++word) {
@@ -262,7 +111,7 @@ struct Transfer {
     w.accessed.clear();
     if (lanes == 0) return;
     Located located;
-    if (!locate<bytes, Where>(w, op, lanes, located)) return access_by_lane(w, op, lanes, perform_store);
+    if (!locate_plain(w, op, lanes, located)) return access_by_lane(w, op, lanes, perform_store);
     const Row* rows = r[op.sources[first_data_source]];
     if (is_dense(located, lanes)) return store_dense(rows, reinterpret_cast<Element*>(located.base));
     if (Row* stack = stack_rows(located)) {
@@ -333,6 +182,22 @@ Handler decode_load_constant(Decoder& d) {
   return fixed ? load_literal : transfer_for<Space::Constant, false>(form);
 }
 
+bool locate_places(WarpContext& w, const Operation& op, const MemoryForm& form, LaneMask lanes, OrderedAccess& access) {
+  Located located;
+  const bool found = form.address.wide ? locate_far(w, op, form, form.bytes, lanes, located, form.address.source)
+                                       : form.space == Space::Shared &&
+                                             locate_near<Space::Shared>(w, op, form, form.bytes, lanes, located);
+  if (!found) return false;
+  const bool listed =
+      located.pattern == Pattern::Scattered || (located.pattern == Pattern::Contiguous && lanes != all_lanes);
+  const unsigned step = located.pattern == Pattern::Contiguous ? form.bytes : 0;
+  if (!listed)
+    for_each_chunk([&](int lane)
+                       HWY_ATTR { store(hn::Mul(hn::Iota(u32, lane), hn::Set(u32, step)), located.offsets, lane); });
+  for (int lane = 0; lane < warp_size; ++lane) access.places[lane] = located.base + located.offsets[lane];
+  return true;
+}
+
 Opcodes opcodes() {
   static constexpr Opcode table[] = {
       {"LDG", decode_transfer<Space::Global, false>},
@@ -354,6 +219,12 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace warpline::isa {
+
+HWY_EXPORT(locate_places);
+bool locate_together(WarpContext& warp, const Operation& operation, const MemoryForm& form, LaneMask lanes,
+                     OrderedAccess& access) {
+  return HWY_DYNAMIC_DISPATCH(locate_places)(warp, operation, form, lanes, access);
+}
 
 HWY_EXPORT(opcodes);
 Opcodes load_store_opcodes() { return HWY_DYNAMIC_DISPATCH(opcodes)(); }
