@@ -17,6 +17,14 @@ HWY_BEFORE_NAMESPACE();
 namespace warpline::isa::HWY_NAMESPACE {
 namespace {
 
+/// for_each_lane, unrolled for a whole warp.
+template <class Action>
+HWY_INLINE void each_lane(LaneMask lanes, Action action) {
+  if (lanes != all_lanes) return for_each_lane(lanes, action);
+#pragma GCC unroll 8
+  for (int lane = 0; lane < warp_size; ++lane) action(lane);
+}
+
 /// What a lane moves: an integer narrower than a word, or a number of words.
 template <class Element, int Count, Space Where>
 struct Transfer {
@@ -48,23 +56,46 @@ struct Transfer {
     return applies ? reinterpret_cast<Row*>(located.base + located.offsets[0]) : nullptr;
   }
 
-  static HWY_INLINE void load_dense(const Element* from, Row* rows) {
+  /// Loads a chunk of lanes from adjacent elements.
+  static HWY_INLINE void load_dense(const std::byte* place, Row* rows, int lane) {
+    const auto* from = reinterpret_cast<const Element*>(place);
+    Words a, b, c, d;
+    if constexpr (!whole_words) {
+      a = hn::BitCast(u32, hn::PromoteTo(i32, hn::LoadU(hn::Rebind<Element, WordTag>(), from)));
+    } else if constexpr (Count == 1) {
+      a = hn::LoadU(u32, from);
+    } else if constexpr (Count == 2) {
+      hn::LoadInterleaved2(u32, from, a, b);
+    } else {
+      hn::LoadInterleaved4(u32, from, a, b, c, d);
+      store(c, rows[2], lane);
+      store(d, rows[3], lane);
+    }
+    store(a, rows[0], lane);
+    if constexpr (Count > 1) store(b, rows[1], lane);
+  }
+
+  /// Loads a chunk of lanes from one element.
+  static HWY_INLINE void load_same(const std::byte* place, Row* rows, int lane) {
+    for (int word = 0; word < Count; ++word) store(hn::Set(u32, read(place + word * word_stride)), rows[word], lane);
+  }
+
+  /// A warp of a narrow two-dimensional block is often simple chunk by chunk. False if it is not.
+  static HWY_INLINE bool load_by_chunks(const Located& located, Row* rows) {
+    const std::uint32_t step = located.offsets[chunk_lanes > 1 ? 1 : 0] - located.offsets[0];
+    if (step != 0 && step != bytes) return false;
+    const Words steps = hn::Mul(hn::Iota(u32, 0), hn::Set(u32, step));
+    Words differences = hn::Zero(u32);
     for_each_chunk([&](int lane) HWY_ATTR {
-      Words a, b, c, d;
-      if constexpr (!whole_words) {
-        a = hn::BitCast(u32, hn::PromoteTo(i32, hn::LoadU(hn::Rebind<Element, WordTag>(), from + lane)));
-      } else if constexpr (Count == 1) {
-        a = hn::LoadU(u32, from + lane);
-      } else if constexpr (Count == 2) {
-        hn::LoadInterleaved2(u32, from + 2 * lane, a, b);
-      } else {
-        hn::LoadInterleaved4(u32, from + 4 * lane, a, b, c, d);
-        store(c, rows[2], lane);
-        store(d, rows[3], lane);
-      }
-      store(a, rows[0], lane);
-      if constexpr (Count > 1) store(b, rows[1], lane);
+      differences = hn::Or(differences,
+                           hn::Xor(load(located.offsets, lane), hn::Add(hn::Set(u32, located.offsets[lane]), steps)));
     });
+    if (!is_zero(differences)) return false;
+    for_each_chunk([&](int lane) HWY_ATTR {
+      const std::byte* place = located.base + located.offsets[lane];
+      step == 0 ? load_same(place, rows, lane) : load_dense(place, rows, lane);
+    });
+    return true;
   }
 
   static void load_lanes(Registers& r, const Operation& op, LaneMask lanes) {
@@ -74,7 +105,12 @@ struct Transfer {
     Located located;
     if (!locate_plain(w, op, lanes, located)) return access_by_lane(w, op, lanes, perform_load);
     Row* rows = r.result(op);
-    if (is_dense(located, lanes)) return load_dense(reinterpret_cast<const Element*>(located.base), rows);
+    if (is_dense(located, lanes)) {
+      return for_each_chunk([&](int lane) HWY_ATTR { load_dense(located.base + lane * bytes, rows, lane); });
+    }
+    if (Where != Space::Local && located.pattern == Pattern::Scattered && lanes == all_lanes &&
+        load_by_chunks(located, rows))
+      return;
     for (int word = 0; word < Count; ++word) {
       const std::byte* base = located.base + word * word_stride;
       if (const Row* stack = stack_rows(located)) {
@@ -88,7 +124,7 @@ struct Transfer {
                                   hn::BitCast(i32, load(located.offsets, lane)));
         });
       } else {
-        for_each_lane(lanes, [&](int lane) { rows[0][lane] = read(base + located.offsets[lane]); });
+        each_lane(lanes, [&](int lane) { rows[0][lane] = read(base + located.offsets[lane]); });
       }
     }
   }
@@ -120,7 +156,7 @@ struct Transfer {
       return;
     }
     const bool one_place = Where != Space::Local && located.pattern == Pattern::Uniform;
-    for_each_lane(one_place ? std::bit_floor(lanes) : lanes, [&](int lane) {
+    each_lane(one_place ? std::bit_floor(lanes) : lanes, [&](int lane) {
       std::byte* place = located.base + (one_place ? 0 : located.offsets[lane]);
       for (int word = 0; word < Count; ++word)
         std::memcpy(place + word * word_stride, &rows[word][lane], sizeof(Element));
