@@ -94,7 +94,7 @@ dram:
   efficiency: 1
   channels: {published: 80}
   banks: 128
-  latency: 235
+  latency: 280
   row_miss_latency: 55
   row_cycle: 90
   activate_interval: 4.9

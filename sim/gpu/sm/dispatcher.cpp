@@ -43,12 +43,14 @@ void Dispatcher::audit(Cycle now) {
   next_audit_ = now + patience * interval_;
 }
 
-// A run of idle slots is charged to one resident warp, each in turn, as Nsight Compute's sampler would find it.
+// A run of idle slots is charged to one resident warp, picked at random, as Nsight Compute's sampler would find it.
 void Dispatcher::charge_idle_slots(Cycle now) {
   const Cycle from = std::exchange(accounted_, now);
   if (pool_.resident == 0) return;
-  sampled_ = next_after(pool_.resident, sampled_);
-  WarpSlot& warp = *warps_[sampled_];
+  // Taking the warps in turn would fall into step with a round-robin policy.
+  sampler_ = sampler_ * 1664525 + 1013904223;
+  const auto from_position = static_cast<int>((sampler_ >> 16) * std::bit_width(pool_.resident) >> 16);
+  WarpSlot& warp = *warps_[from_position + std::countr_zero(pool_.resident >> from_position)];
   const Token own = warp.token(tokens::next_issue);
   const Cycle held = std::clamp(slot_from(own.free_at()), from, now);
   const Cycle ready = std::clamp(slot_from(warp.ready.free_at()), held, now);

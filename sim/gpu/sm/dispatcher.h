@@ -145,7 +145,7 @@ class Dispatcher {
   WarpMask unserved_ = 0, overdue_ = 0;
   Cycle next_audit_ = 0;
   unsigned busy_pipes_ = 0;
-  int sampled_ = 0;
+  std::uint32_t sampler_ = 0;
   std::unique_ptr<IssuePolicy> policy_;
   PerPipe<Cycle> pipe_free_at_{};
   PerPipe<WarpMask> wanting_{};

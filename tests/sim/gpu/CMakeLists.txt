@@ -1,0 +1,1 @@
+warpline_tests(gpu warpline::gpu warpline::isa warpline::memory)
