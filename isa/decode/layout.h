@@ -12,7 +12,7 @@ namespace warpline::isa {
 /// A warp's rows are its vector registers, its uniform registers, the return address and a place for unwanted results.
 class Layout {
  public:
-  static constexpr int widest_operand = 8;
+  static constexpr int widest_operand = 16;
 
   /// Takes the highest register numbers that the code names.
   Layout(Program& into, int sm, int last_register, int last_uniform_register);

@@ -172,14 +172,14 @@ Handler decode_atomic(Decoder& d) {
     take_ordering(d, form);
   }
   if (Returns && d.next_is_predicate()) d.predicate_result();
-  if (Returns) d.result(mode == AtomicMode::Store ? 1 : form.words());
+  if (Returns) d.result(form.words());
   form.address = take_address(d, Where);
   if (mode < AtomicMode::Count) {
     form.operand_words = form.words();
     d.source(Type::Bits, form.words());
   }
   if (mode == AtomicMode::Swap || mode == AtomicMode::Store) d.source(Type::Bits, form.words());
-  form.result_words = mode == AtomicMode::Store ? 1 : form.words();
+  form.result_words = form.words();
   finish_memory_form(d, form, Work::Atomic);
   return atomic;
 }
