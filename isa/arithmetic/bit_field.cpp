@@ -124,7 +124,7 @@ struct DotProduct {
 /// c, plus the parts of a times bytes of b.
 template <int Parts>
 void dot_product(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<DotProduct>(op);
+  const auto s = op.form<DotProduct>();
   const auto a = plain(r, op.sources[0]), b = plain(r, op.sources[1]);
   const auto c = with_signs(r, op.sources[2]);
   write(*r.result(op), lanes, [&](int lane) HWY_ATTR {
@@ -141,7 +141,7 @@ Handler decode_idp(Decoder& d) {
   const bool bytes = d.require({"2A", "4A"}) == 1;
   const int first_byte = bytes ? 0 : 2 * static_cast<int>(d.require({"LO", "HI"}));
   const bool a_signed = (bytes ? d.require({"U8", "S8"}) : d.require({"U16", "S16"})) == 1;
-  configure(d, DotProduct{mask_if(a_signed), mask_if(d.require({"U8", "S8"}) == 1), first_byte});
+  d.operation.set_form(DotProduct{mask_if(a_signed), mask_if(d.require({"U8", "S8"}) == 1), first_byte});
   d.result();
   d.source();
   d.source();

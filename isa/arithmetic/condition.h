@@ -1,6 +1,6 @@
 #pragma once
 
-#include "isa/arithmetic/settings.h"
+#include "isa/arithmetic/scalars.h"
 
 namespace warpline::isa {
 

@@ -59,7 +59,7 @@ void take_float_operands(Decoder& d, Conversion s, int result_words) {
            : s.from == fp16 ? Type::F16
                             : Type::Bf16,
            s.from.words());
-  configure(d, s);
+  d.operation.set_form(s);
 }
 
 std::uint64_t flush_fp32(std::uint64_t bits, const Conversion& s) {
@@ -68,12 +68,16 @@ std::uint64_t flush_fp32(std::uint64_t bits, const Conversion& s) {
 
 /// Sets the result to `convert(source)` lane by lane, for a source in any floating-point format.
 void convert_floats(Registers& r, const Operation& op, LaneMask lanes, int result_words, auto convert) {
-  const auto s = settings<Conversion>(op);
+  const auto s = op.form<Conversion>();
   const Source& source = op.sources[0];
   for_each_lane(lanes, [&](int lane) HWY_ATTR {
-    const std::uint64_t bits =
-        s.from == fp64 ? values_of<std::uint64_t>(r, source)(lane) : lane_of(r, source, lane) >> s.shift;
-    const std::uint64_t result = convert(s.from.decode(s.from == fp32 ? flush_fp32(bits, s) : bits));
+    const auto read = [&](const Source& from) HWY_ATTR {
+      if (s.from == fp64) return values_of<double>(r, from)(lane);
+      const std::uint32_t bits = lane_of(r, from, lane) >> s.shift;
+      return s.from.decode(s.from == fp32 ? flush_fp32(bits, s) : bits);
+    };
+    const double value = read(source);
+    const std::uint64_t result = convert(std::isnan(value) ? read(without_signs(source)) : value);
     for (int word = 0; word < result_words; ++word) r.result(op)[word][lane] = result >> 32 * word;
   });
 }
@@ -90,7 +94,7 @@ std::uint64_t encode(double value, const Conversion& s) {
 /// The source's integer, extended to the type `Value`.
 template <class Value>
 HWY_INLINE auto integers_of(const Registers& r, const Operation& op) {
-  const auto s = settings<Conversion>(op);
+  const auto s = op.form<Conversion>();
   const int spare = 8 * sizeof(Value) - s.integer.width;
   return [word = values_of<Value>(r, op.sources[0]), spare, up = spare - s.shift](int lane)
              HWY_ATTR { return static_cast<Value>(word(lane) << up) >> spare; };
@@ -104,7 +108,7 @@ HWY_NOINLINE void integer_to_float(Registers& r, const Operation& op, LaneMask l
 
 template <class Integer>
 void integer_to_half(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<Conversion>(op);
+  const auto s = op.form<Conversion>();
   const auto a = integers_of<Integer>(r, op);
   for_each_lane(lanes, [&](int lane) {
     Integer value = a(lane);
@@ -129,7 +133,7 @@ Handler decode_i2f(Decoder& d) {
   if (s.integer.width == 8) s.shift = 8 * d.choose_suffix({"B0", "B1", "B2", "B3"}).value_or(0);
   if (s.integer.width == 16) s.shift = 16 * d.choose_suffix({"H0", "H1"}).value_or(0);
   d.source(Type::Bits, s.integer.words());
-  configure(d, s);
+  d.operation.set_form(s);
   if (s.integer.width == 64)
     return s.integer.is_signed ? pick_integer_to_float<std::int64_t>(d, s) : pick_integer_to_float<std::uint64_t>(d, s);
   return s.integer.is_signed ? pick_integer_to_float<std::int32_t>(d, s) : pick_integer_to_float<std::uint32_t>(d, s);
@@ -147,13 +151,13 @@ HWY_INLINE Floats rounded_source(Words bits, const Conversion& s) {
 }
 
 void round_fp32(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<Conversion>(op);
+  const auto s = op.form<Conversion>();
   const auto a = with_signs(r, op.sources[0]);
   write(*r.result(op), lanes, [&](int lane) HWY_ATTR { return canonical(rounded_source(a(lane), s)); });
 }
 
 void round_any(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<Conversion>(op);
+  const auto s = op.form<Conversion>();
   convert_floats(r, op, lanes, s.to.words(), [&](double x) { return encode(round_to_integer(x, s.mode), s); });
 }
 
@@ -166,7 +170,7 @@ Handler decode_frnd(Decoder& d) {
 
 template <bool Signed>
 void fp32_to_word(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<Conversion>(op);
+  const auto s = op.form<Conversion>();
   const auto a = with_signs(r, op.sources[0]);
   write(*r.result(op), lanes, [&](int lane) HWY_ATTR {
     const Floats x = rounded_source(a(lane), s), top = hn::Set(f32, 0x1p31F);
@@ -178,7 +182,7 @@ void fp32_to_word(Registers& r, const Operation& op, LaneMask lanes) {
 }
 
 void any_to_integer(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<Conversion>(op);
+  const auto s = op.form<Conversion>();
   const IntegerType type = s.integer;
   const auto lowest = static_cast<double>(static_cast<std::int64_t>(type.least()));
   convert_floats(r, op, lanes, type.words(), [&](double x) HWY_ATTR -> std::uint64_t {
@@ -205,8 +209,11 @@ Handler decode_f2i(Decoder& d) {
 /// Between fp32 and fp64 the host treats NaNs as the card does.
 template <class To, class From>
 HWY_NOINLINE void cast_float(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto a = values_of<From>(r, op.sources[0]);
-  write_values(r.result(op), lanes, tabulate([&](int lane) HWY_ATTR { return static_cast<To>(a(lane)); }));
+  const auto a = values_of<From>(r, op.sources[0]), raw = values_of<From>(r, without_signs(op.sources[0]));
+  write_values(r.result(op), lanes, tabulate([&](int lane) HWY_ATTR {
+                 const From x = a(lane), nan = raw(lane);
+                 return static_cast<To>(std::isnan(x) ? nan : x);
+               }));
 }
 
 template <FloatFormat To>
@@ -216,7 +223,7 @@ void fp32_to_half(Registers& r, const Operation& op, LaneMask lanes) {
 }
 
 void any_to_float(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<Conversion>(op);
+  const auto s = op.form<Conversion>();
   convert_floats(r, op, lanes, s.to.words(),
                  [&](double x) { return s.to == fp32 ? flush_fp32(encode(x, s), s) : encode(x, s); });
 }
@@ -258,21 +265,21 @@ void pack_halves(Registers& r, const Operation& op, LaneMask lanes) {
 
 /// Two values from two sources. A pair of bytes goes below a half of the third source.
 void pack_two(Registers& r, const Operation& op, LaneMask lanes) {
-  each_lane(r, op, lanes, [s = settings<Packing>(op)](std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+  each_lane(r, op, lanes, [s = op.form<Packing>()](std::uint32_t a, std::uint32_t b, std::uint32_t c) {
     return c >> s.merge_shift << 16 | s(a) << s.to.width() | s(b);
   });
 }
 
 /// Two values from one source, likewise.
 void repack_pair(Registers& r, const Operation& op, LaneMask lanes) {
-  each_lane(r, op, lanes, [s = settings<Packing>(op)](std::uint32_t a, std::uint32_t merged, auto) {
+  each_lane(r, op, lanes, [s = op.form<Packing>()](std::uint32_t a, std::uint32_t merged, auto) {
     return merged >> s.merge_shift << 16 | s(a >> s.shift >> s.from.width()) << s.to.width() | s(a >> s.shift);
   });
 }
 
 void pack_tf32(Registers& r, const Operation& op, LaneMask lanes) {
   each_lane(r, op, lanes,
-            [s = settings<Packing>(op)](std::uint32_t a, auto, auto) { return s(a) << (32 - tf32.width()); });
+            [s = op.form<Packing>()](std::uint32_t a, auto, auto) { return s(a) << (32 - tf32.width()); });
 }
 
 Handler decode_f2fp(Decoder& d) {
@@ -299,7 +306,7 @@ Handler decode_f2fp(Decoder& d) {
     s.merge_shift = 16 * d.choose_suffix({"H0", "H1"}).value_or(0);
     d.source();
   }
-  configure(d, s);
+  d.operation.set_form(s);
   if (layout == PackAb && s.mode == Rounding::Nearest && !s.relu && !s.finite)
     return s.to == fp16 ? pack_halves<fp16> : pack_halves<bf16>;
   return layout >= UnpackB ? repack_pair : layout == PackB ? pack_tf32 : pack_two;
@@ -311,12 +318,12 @@ std::int32_t clamp_to(IntegerType type, double value) {
 
 void clamp_integer(Registers& r, const Operation& op, LaneMask lanes) {
   each_lane(r, op, lanes,
-            [type = settings<Conversion>(op).integer](std::int32_t a, auto, auto) { return clamp_to(type, a); });
+            [type = op.form<Conversion>().integer](std::int32_t a, auto, auto) { return clamp_to(type, a); });
 }
 
 /// I2IP and F2IP: a and b, clamped, below what fits of c.
 void pack_integers(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<Conversion>(op);
+  const auto s = op.form<Conversion>();
   const auto part = [&](std::uint32_t bits) {
     const double value = s.from == fp32 ? round_to_integer(fp32.decode(bits), s.mode) : static_cast<std::int32_t>(bits);
     return std::isnan(value) ? 0 : clamp_to(s.integer, value) & low_bits(s.integer.width);
@@ -334,7 +341,7 @@ IntegerType take_narrow_type(Decoder& d) {
 }
 
 Handler decode_i2i(Decoder& d) {
-  configure(d, Conversion{.integer = take_narrow_type(d)});
+  d.operation.set_form(Conversion{.integer = take_narrow_type(d)});
   d.require({"S32"});
   d.require({"SAT"});
   if (d.opcode() == "I2I") d.skip_slot();
@@ -347,7 +354,7 @@ Handler decode_i2i(Decoder& d) {
 }
 
 Handler decode_f2ip(Decoder& d) {
-  configure(d, Conversion{.from = fp32, .integer = take_narrow_type(d), .mode = take_integer_rounding(d)});
+  d.operation.set_form(Conversion{.from = fp32, .integer = take_narrow_type(d), .mode = take_integer_rounding(d)});
   d.require({"F32"});
   d.require({"NTZ"});
   d.source(Type::F32);

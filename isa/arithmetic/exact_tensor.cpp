@@ -22,7 +22,7 @@ using Bits = std::uint32_t;
 /// Adds `term(a, b)` over the elements of a cell to C, with the parts of a cell from `part(cell, index, variant)`.
 template <int Parts>
 HWY_INLINE void sum_integers(Registers& r, const Operation& op, auto part, auto term) {
-  const auto p = settings<Product>(op);
+  const auto p = op.form<Product>();
   const Cells<Bits> a = a_cells(r, op, p);
   const Row *const b = r[op.sources[1]], *const c = r[op.sources[2]];
   Tile<std::int32_t> sums{};
@@ -64,7 +64,7 @@ Handler decode_imma(Decoder& d) {
   Product p = take_product(d, bytes ? TensorInput::Int8 : TensorInput::Int4, bytes ? 8 : 4, 2);
   p.variant = {static_cast<std::uint8_t>(a % 2), static_cast<std::uint8_t>(b)};
   p.saturate = d.take("SAT");
-  configure(d, p);
+  d.operation.set_form(p);
   return bytes ? multiply_integers<8> : multiply_integers<4>;
 }
 
@@ -78,7 +78,7 @@ void count_bits(Registers& r, const Operation& op, LaneMask lanes) {
 
 Handler decode_bmma(Decoder& d) {
   d.require({"POPC"});
-  configure(d, take_product(d, TensorInput::Bit, 1, 2));
+  d.operation.set_form(take_product(d, TensorInput::Bit, 1, 2));
   return d.choose({"XOR", "AND"}) == 1U ? count_bits<true> : count_bits<false>;
 }
 
@@ -113,7 +113,7 @@ HWY_INLINE bool any_element(const Tile<Value>& tile, auto test) {
 
 HWY_NOINLINE void multiply_doubles(Registers& r, const Operation& op, LaneMask lanes) {
   if (lanes == 0) return;
-  const auto p = settings<Product>(op);
+  const auto p = op.form<Product>();
   Tile<double> sums = sum_doubles<false>(r, op, p);
   if (any_element(sums, [](double x) HWY_ATTR { return std::isnan(x); })) sums = sum_doubles<true>(r, op, p);
   Row* const d = r.result(op);
@@ -125,7 +125,7 @@ HWY_NOINLINE void multiply_doubles(Registers& r, const Operation& op, LaneMask l
 }
 
 Handler decode_dmma(Decoder& d) {
-  configure(d, take_product(d, TensorInput::Fp64, 64, 4));
+  d.operation.set_form(take_product(d, TensorInput::Fp64, 64, 4));
   return with_rounding<multiply_doubles>(d, take_rounding(d));
 }
 

@@ -19,6 +19,7 @@ using Bits = std::uint32_t;
 constexpr int most_k = 32;
 
 /// A column of values, each with the power of two that its exponent field stands for, or 0 if it is zero.
+/// The gaps of a sparse A have a negative scale.
 struct Factors {
   alignas(64) Column<float> values, scales;
 };
@@ -43,8 +44,9 @@ HWY_INLINE void unpack(const Bits* cells, int index, bool is_e5m2, Factors& to, 
   constexpr int least = Format == e4m3 ? fp16.bias() : Format.bias(), safe = Format == fp32 ? 100 : 50;
   for (int at = 0; at < tile_rows; at += chunk_lanes) {
     const Floats value = element<Format>(hn::LoadU(u32, cells + at), index, is_e5m2);
-    const Words scale = hn::Max(words(value) & splat(fp32_infinity), splat((fp32.bias() + 1 - least) << 23));
-    const auto nonzero = hn::RebindMask(u32, value != hn::Zero(f32));
+    const Words scale =
+        hn::Clamp(words(value) & splat(fp32_infinity), splat((fp32.bias() + 1 - least) << 23), splat(254 << 23));
+    const auto nonzero = hn::RebindMask(u32, hn::Not(value == hn::Zero(f32)));
     unusual = hn::Or(unusual, hn::And(nonzero, scale - splat((fp32.bias() - safe) << 23) > splat(2 * safe << 23)));
     hn::Store(value, f32, to.values.data() + at);
     hn::Store(floats(hn::IfThenElseZero(nonzero, scale)), f32, to.scales.data() + at);
@@ -74,7 +76,8 @@ HWY_INLINE Column<double> aligned_sum(const Operands& in, int cells, int column)
         }
   };
   const Factors& c = in.c[column];
-  constexpr Real least = std::is_same_v<Real, float> ? 0x1p-100 : 0x1p-133;
+  constexpr bool wide = std::is_same_v<Real, double>;
+  constexpr Real least = wide ? 0x1p-133 : 0x1p-100;
   constexpr Real point = Parts == 4 ? 0x1p24 : 0x1p25;  // 32 terms need one more bit
   Column<Real> top, to_fixed;
   for (int row = 0; row < tile_rows; ++row) top[row] = std::max<Real>(c.scales[row], least);
@@ -84,17 +87,27 @@ HWY_INLINE Column<double> aligned_sum(const Operands& in, int cells, int column)
   for (int row = 0; row < tile_rows; ++row) to_fixed[row] = point / top[row];
 
   // Only the wide pass meets infinities and NaNs, which have no integer.
-  using Fixed = std::conditional_t<std::is_same_v<Real, float>, std::int32_t, double>;
-  const auto fixed = [](Real x)
-                         HWY_ATTR { return static_cast<Fixed>(std::is_same_v<Real, float> ? x : std::trunc(x)); };
+  using Fixed = std::conditional_t<wide, double, std::int32_t>;
+  const auto fixed = [](Real x) HWY_ATTR { return static_cast<Fixed>(wide ? std::trunc(x) : x); };
   Column<Fixed> terms{};
   for_each_k([&](const Factors& a, Real b, Real) HWY_ATTR {
-    for (int row = 0; row < tile_rows; ++row) terms[row] += fixed(a.values[row] * b * to_fixed[row]);
+    for (int row = 0; row < tile_rows; ++row)
+      terms[row] += wide && a.scales[row] < 0 ? 0 : fixed(a.values[row] * b * to_fixed[row]);
   });
   Column<double> sums;
   for (int row = 0; row < tile_rows; ++row)
     sums[row] = (static_cast<double>(terms[row]) + fixed(c.values[row] * to_fixed[row])) * (top[row] / point);
   return sums;
+}
+
+/// Keeps infinities and NaNs in B from meeting the gaps of a sparse A.
+void mark_gaps(Operands& in, int parts, const Row& places, const Product& p) {
+  Cells<Bits> ones;
+  for (auto& cell : ones) cell.fill(~0U);
+  const Cells<Bits> present = spread_sparse(ones, places, p);
+  for (int k = 0; k < p.cells * parts; ++k)
+    for (int row = 0; row < tile_rows; ++row)
+      if ((present[k / parts][row] >> k % parts * 32 / parts & 1) == 0) in.a[k].scales[row] = -1;
 }
 
 /// Toward zero, but overflow gives infinity. `ToOdd` marks an inexact result, for narrowing.
@@ -109,7 +122,7 @@ template <FloatFormat In, FloatFormat Out>
 void multiply_floats(Registers& r, const Operation& op, LaneMask lanes) {
   if (lanes == 0) return;
   constexpr int parts = 32 / std::bit_ceil<unsigned>(In.width()), sums_a_word = 32 / Out.width();
-  const auto p = settings<Product>(op);
+  const auto p = op.form<Product>();
   const Cells<Bits> a = a_cells(r, op, p);
   const Row *const b = r[op.sources[1]], *const c = r[op.sources[2]];
   Tile<Bits> sums;
@@ -128,6 +141,7 @@ void multiply_floats(Registers& r, const Operation& op, LaneMask lanes) {
     unpack<Out>(sums[column].data(), column % sums_a_word, false, in.c[column], unusual);
 
   const bool floats_suffice = hn::AllFalse(u32, unusual);
+  if (!floats_suffice && p.sparse_unit != 0) mark_gaps(in, parts, *r[op.sources[3]], p);
   for (int column = 0; column < tile_columns; ++column) {
     const Column<double> exact = floats_suffice ? aligned_sum<float, parts>(in, p.cells, column)
                                                 : aligned_sum<double, parts>(in, p.cells, column);
@@ -156,7 +170,7 @@ struct Step {
 /// HMMA.884 of sm_75: four separate 8 x 8 x 4 products, each on lanes 4 q to 4 q + 3 and those 16 higher. One step
 /// makes two of a lane's registers.
 void multiply_step(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<Step>(op);
+  const auto s = op.form<Step>();
   const auto half = [&](int source, int lane, int index) {
     return fp16.decode(r[op.sources[source]][index / 2][lane] >> 16 * (index % 2));
   };
@@ -193,7 +207,7 @@ Handler decode_step(Decoder& d, bool half_sums) {
     d.source(Type::Bits, 2);
   }
   d.source(Type::Bits, 2);
-  configure(d, s);
+  d.operation.set_form(s);
   return multiply_step;
 }
 
@@ -207,7 +221,8 @@ Handler decode_hmma(Decoder& d) {
   const bool half_sums = d.require({"F32", "F16"}) == 1;
   if (d.take("884")) return decode_step(d, half_sums);
   const bool is_tf32 = !half_sums && d.take("TF32");
-  configure(d, take_float_product(d, is_tf32 ? TensorInput::Tf32 : TensorInput::Fp16, is_tf32 ? 32 : 16, half_sums));
+  d.operation.set_form(
+      take_float_product(d, is_tf32 ? TensorInput::Tf32 : TensorInput::Fp16, is_tf32 ? 32 : 16, half_sums));
   if (half_sums) return multiply_floats<fp16, fp16>;
   return is_tf32          ? multiply_floats<tf32, fp32>
          : d.take("BF16") ? multiply_floats<bf16, fp32>
@@ -218,7 +233,7 @@ Handler decode_qmma(Decoder& d) {
   const bool half_sums = d.require({"F32", "F16"}) == 1;
   Product p = take_float_product(d, TensorInput::Int8, 8, half_sums);
   for (std::uint8_t& is_e5m2 : p.variant) is_e5m2 = d.require({"E4M3", "E5M2"});
-  configure(d, p);
+  d.operation.set_form(p);
   return half_sums ? multiply_floats<e4m3, fp16> : multiply_floats<e4m3, fp32>;
 }
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "isa/arithmetic/settings.h"
+#include "isa/arithmetic/scalars.h"
 
 namespace warpline::isa {
 

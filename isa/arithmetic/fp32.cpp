@@ -21,22 +21,30 @@ struct Modifiers {
 /// `Modified` is false for the plain form, which most code uses.
 template <Arithmetic Kind, bool Modified>
 HWY_NOINLINE void compute(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<Modifiers>(op);
+  const auto s = op.form<Modifiers>();
   const auto a = with_signs(r, op.sources[0]), b = with_signs(r, op.sources[1]), c = with_signs(r, op.sources[2]);
   const auto flushed = [&](Words x) HWY_ATTR { return floats(Modified ? flush(x, s.flush_below) : x); };
   write(*r.result(op), lanes, [&](int lane) HWY_ATTR {
-    const Floats x = flushed(a(lane)), y = flushed(b(lane));
-    Floats value = Kind == Arithmetic::Add        ? x + y
-                   : Kind == Arithmetic::Multiply ? x * y
-                                                  : fused(x, y, flushed(c(lane)));
-    if (Modified && s.saturate) value = saturate(value);
-    return canonical(flushed(words(value)));
+    const Floats x = flushed(a(lane)), y = flushed(b(lane)), z = flushed(c(lane));
+    const auto of = [&](Floats first, Floats third) HWY_ATTR {
+      return Kind == Arithmetic::Add ? first + y : Kind == Arithmetic::Multiply ? first * y : fused(first, y, third);
+    };
+    Floats value = of(x, z);
+    if constexpr (Modified) {
+      // A result is flushed if it would be too small with all 24 bits, which twice the result has.
+      const Floats twice = Kind == Arithmetic::Add ? value + value : of(x + x, z + z);
+      const Floats least = floats(splat(2 * s.flush_below));
+      const auto tiny = hn::And(hn::Abs(twice) < least, hn::Abs(value) < least);
+      value = floats(choose(tiny, words(value) & splat(sign_bit), words(value)));
+      if (s.saturate) value = saturate(value);
+    }
+    return canonical(value);
   });
 }
 
 /// FMUL.D2 and its kin. The scaled product is exact as a double, so it is rounded only once.
 HWY_NOINLINE void multiply_scaled(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<Modifiers>(op);
+  const auto s = op.form<Modifiers>();
   const auto a = with_signs(r, op.sources[0]), b = with_signs(r, op.sources[1]);
   Row x, y;
   write(x, all_lanes, [&](int lane) HWY_ATTR { return flush(a(lane), s.flush_below); });
@@ -56,7 +64,7 @@ Handler decode_arithmetic(Decoder& d) {
   Modifiers s{take_flush(d), 1, d.take("SAT")};
   if (Kind == Arithmetic::Multiply)
     s.scale = std::ldexp(0.125F, static_cast<int>(d.choose({"D8", "D4", "D2", "M1", "M2", "M4", "M8"}).value_or(3)));
-  configure(d, s);
+  d.operation.set_form(s);
   d.result();
   d.source(Type::F32);
   if (Kind == Arithmetic::Add) d.skip_slot();
@@ -83,20 +91,20 @@ HWY_INLINE LaneMask test(const Registers& r, const Operation& op, const Comparis
 }
 
 void compare(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<Comparison>(op);
+  const auto s = op.form<Comparison>();
   const LaneMask passed = test(r, op, s);
   s.condition.set(r, op, lanes, passed, ~passed);
 }
 
 Handler decode_fsetp(Decoder& d) {
   d.traits.work = Work::Alu;
-  configure(d, Comparison{Condition::take(d), take_flush(d)});
+  d.operation.set_form(Comparison{Condition::take(d), take_flush(d)});
   take_comparison_operands(d, Type::F32);
   return compare;
 }
 
 void compare_to_register(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<Comparison>(op);
+  const auto s = op.form<Comparison>();
   const LaneMask passed = s.condition.combine(test(r, op, s), r[op.predicates[0]]);
   write(*r.result(op), lanes,
         [&](int lane) HWY_ATTR { return hn::IfThenElseZero(to_mask(passed, lane), splat(s.truth)); });
@@ -112,7 +120,8 @@ void take_choice_operands(Decoder& d) {
 }
 
 Handler decode_fset(Decoder& d) {
-  configure(d, Comparison{Condition::take(d), take_flush(d), d.take("BF") ? std::bit_cast<std::uint32_t>(1.0F) : ~0U});
+  d.operation.set_form(
+      Comparison{Condition::take(d), take_flush(d), d.take("BF") ? std::bit_cast<std::uint32_t>(1.0F) : ~0U});
   take_choice_operands(d);
   return compare_to_register;
 }
@@ -135,15 +144,15 @@ struct Choice {
 };
 
 void extreme(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<Choice>(op);
+  const auto s = op.form<Choice>();
   const auto a = flushed_source(r, op.sources[0], s.flush_below), b = flushed_source(r, op.sources[1], s.flush_below);
   const LaneMask least = r[op.predicates[0]];
   write(*r.result(op), lanes, [&](int lane) HWY_ATTR { return s.pick(a(lane), b(lane), to_mask(least, lane)); });
 }
 
 Handler decode_fmnmx(Decoder& d) {
-  configure(d, Choice{take_flush(d), {d.take("NAN"), d.take("XORSIGN")}});
   take_choice_operands(d);
+  d.operation.set_form(Choice{take_flush(d), Extremum::take(d)});
   return extreme;
 }
 

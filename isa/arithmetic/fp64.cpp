@@ -22,11 +22,9 @@ HWY_NOINLINE void compute(Registers& r, const Operation& op, LaneMask lanes) {
            : Kind == Arithmetic::Multiply ? a(lane) * b(lane)
                                           : std::fma(a(lane), b(lane), c(lane));
   });
-  // A NaN operand passes through without its signs.
+
   for_each_lane(lanes & each_lane_where([&](int lane) HWY_ATTR { return std::isnan(values[lane]); }), [&](int lane) {
-    const auto raw = [&](int index) {
-      return values_of<double>(r, {op.sources[index].offset, op.sources[index].table})(lane);
-    };
+    const auto raw = [&](int index) { return values_of<double>(r, without_signs(op.sources[index]))(lane); };
     values[lane] = fp64_nan(raw(0), raw(1), raw(2));
   });
   write_values(r.result(op), lanes, values);
@@ -44,7 +42,7 @@ Handler decode_arithmetic(Decoder& d) {
 }
 
 void compare(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto condition = settings<Condition>(op);
+  const auto condition = op.form<Condition>();
   const auto a = tabulate(values_of<double>(r, op.sources[0])), b = tabulate(values_of<double>(r, op.sources[1]));
   const LaneMask passed = condition.passes({each_lane_where([&](int lane) HWY_ATTR { return a[lane] < b[lane]; }),
                                             each_lane_where([&](int lane) HWY_ATTR { return a[lane] == b[lane]; }),
@@ -63,13 +61,13 @@ void compare_for_extreme(Registers& r, const Operation& op, LaneMask lanes) {
   const LaneMask no_a = each_lane_where([&](int lane) HWY_ATTR { return std::isnan(a[lane]); }),
                  no_b = each_lane_where([&](int lane) HWY_ATTR { return std::isnan(b[lane]); }),
                  first = each_lane_where([&](int lane) HWY_ATTR { return (rank(a[lane]) < rank(b[lane])) == Least; });
-  settings<Condition>(op).set(r, op, lanes, ~no_a & (first | no_b), no_a & no_b);
+  op.form<Condition>().set(r, op, lanes, ~no_a & (first | no_b), no_a & no_b);
 }
 
 Handler decode_dsetp(Decoder& d) {
   d.traits.work = Work::Fp64;
   const auto extreme = d.choose({"MAX", "MIN"});
-  configure(d, extreme ? Condition::take_combination(d, 0) : Condition::take(d));
+  d.operation.set_form(extreme ? Condition::take_combination(d, 0) : Condition::take(d));
   take_comparison_operands(d, Type::F64, 2);
   if (!extreme) return compare;
   return *extreme == 1 ? compare_for_extreme<true> : compare_for_extreme<false>;

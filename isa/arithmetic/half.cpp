@@ -60,7 +60,8 @@ HWY_INLINE Floats fused_to_odd(Floats a, Floats b, Floats c) {
 
 template <FloatFormat Format, Arithmetic Kind, bool Modified>
 void compute(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<Modifiers>(op);
+  const auto s = op.form<Modifiers>();
+  constexpr std::uint32_t half_place = 0x1000;  // what rounds up to a normal fp16 number is kept
   const auto a = halves<Format, Modified>(r, op, s, 0), b = halves<Format, Modified>(r, op, s, 1),
              c = halves<Format, Modified>(r, op, s, 2);
   write_pairs(r, op, lanes, [&](int half, int lane) HWY_ATTR {
@@ -71,19 +72,20 @@ void compute(Registers& r, const Operation& op, LaneMask lanes) {
     if constexpr (Modified) {
       if (s.saturate) value = saturate(value);
       if (s.relu) value = hn::IfThenZeroElse(value <= hn::Zero(f32), value);
-      if (s.flush_below != 0) value = floats(flush(words(value), s.flush_below - 0x1000));
+      if (s.flush_below != 0) value = floats(flush(words(value), s.flush_below - half_place));
     }
     return narrow<Format>(value);
   });
 }
 
-/// HADD2.F32, which the compiler uses to widen one half.
-void add_to_fp32(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<Modifiers>(op);
-  const auto a = halves<fp16>(r, op, s, 0), b = halves<fp16>(r, op, s, 1);
+/// With .F32 the result is one fp32 value, from the lower halves. This is how the compiler widens a half.
+template <FloatFormat Format, Arithmetic Kind>
+void compute_fp32(Registers& r, const Operation& op, LaneMask lanes) {
+  const auto s = op.form<Modifiers>();
+  const auto a = halves<Format>(r, op, s, 0), b = halves<Format>(r, op, s, 1);
   write(*r.result(op), lanes, [&](int lane) HWY_ATTR {
-    const Floats sum = a(0, lane) + b(0, lane);
-    return canonical(s.saturate ? saturate(sum) : sum);
+    const Floats value = Kind == Arithmetic::Add ? a(0, lane) + b(0, lane) : a(0, lane) * b(0, lane);
+    return canonical(s.saturate ? saturate(value) : value);
   });
 }
 
@@ -93,12 +95,18 @@ void truncate_fp32(Registers& r, const Operation& op, LaneMask lanes) {
             [](std::uint32_t a, auto, auto) { return fp16.encode(fp32.decode(a), Rounding::TowardZero) * 0x10001; });
 }
 
-Handler decode_truncation(Decoder& d) {
-  d.source(Type::F32);
-  d.choose_suffix({"H0_H0"});
-  if (!d.peek().is_zero_register() || !d.peek().negated) Decoder::refuse("an fp32 operand may only be added to -RZ");
-  d.source(Type::F16x2);
-  return truncate_fp32;
+bool take_truncation(Decoder& d) {
+  const auto is_fp32 = [&](int ahead) { return d.peek(ahead).suffixes == std::vector<std::string>{"F32"}; };
+  const auto is_minus_zero = [&](int ahead) { return d.peek(ahead).is_zero_register() && d.peek(ahead).negated; };
+  if (!(is_fp32(0) && is_minus_zero(1)) && !(is_minus_zero(0) && is_fp32(1))) return false;
+  for (int operand = 0; operand < 2; ++operand) {
+    if (d.choose_suffix({"F32"})) {
+      d.source(Type::F32);
+    } else {
+      d.take_operand();
+    }
+  }
+  return true;
 }
 
 /// `HFMA2 R0, -RZ, RZ, high, low` is how the compiler loads a constant through the fp16 pipe.
@@ -119,12 +127,12 @@ Handler decode_arithmetic(Decoder& d) {
   const bool modified = s.saturate || s.relu || s.flush_below != 0;
   if (Kind == Arithmetic::Fused) d.take("MMA");  // the same operation on another pipe
   d.result();
-  if (Kind == Arithmetic::Add && !bfloat && !modified && d.choose_suffix({"F32"})) return decode_truncation(d);
+  if (Kind == Arithmetic::Add && !bfloat && !modified && take_truncation(d)) return truncate_fp32;
   const bool constant = Kind == Arithmetic::Fused && !modified && loads_constant(d);
   for (int index = 0; index < (Kind == Arithmetic::Fused ? 3 : 2); ++index) take_pair(d, s, index, bfloat);
-  configure(d, s);
+  d.operation.set_form(s);
   if (constant) return copy_source<2>;
-  if (Kind == Arithmetic::Add && !bfloat && d.take("F32")) return add_to_fp32;
+  if (Kind != Arithmetic::Fused && d.take("F32")) return bfloat ? compute_fp32<bf16, Kind> : compute_fp32<fp16, Kind>;
   if (bfloat) return modified ? compute<bf16, Kind, true> : compute<bf16, Kind, false>;
   return modified ? compute<fp16, Kind, true> : compute<fp16, Kind, false>;
 }
@@ -148,7 +156,7 @@ std::array<LaneMask, 2> test(const Registers& r, const Operation& op, const Comp
 /// A predicate result for each half.
 template <FloatFormat Format>
 void compare(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<Comparison>(op);
+  const auto s = op.form<Comparison>();
   const auto [low, high] = test<Format>(r, op, s);
   s.condition.set(r, op, lanes, low, high);
 }
@@ -156,14 +164,14 @@ void compare(Registers& r, const Operation& op, LaneMask lanes) {
 /// HSETP2.H_AND: whether both halves pass, and the opposite.
 template <FloatFormat Format>
 void compare_both(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<Comparison>(op);
+  const auto s = op.form<Comparison>();
   const auto [low, high] = test<Format>(r, op, s);
   s.condition.set(r, op, lanes, low & high, ~(low & high));
 }
 
 template <FloatFormat Format>
 void compare_to_register(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<Comparison>(op);
+  const auto s = op.form<Comparison>();
   const auto passed = test<Format>(r, op, s);
   write_pairs(r, op, lanes, [&](int half, int lane) HWY_ATTR {
     return hn::IfThenElseZero(to_mask(s.condition.combine(passed[half], r[op.predicates[0]]), lane), splat(s.truth));
@@ -182,7 +190,7 @@ Handler decode_hsetp2(Decoder& d) {
   d.predicate_result();
   d.predicate_result();
   take_choice_sources(d, s.modifiers, bfloat);
-  configure(d, s);
+  d.operation.set_form(s);
   if (d.take("H_AND")) return bfloat ? compare_both<bf16> : compare_both<fp16>;
   return bfloat ? compare<bf16> : compare<fp16>;
 }
@@ -193,7 +201,7 @@ Handler decode_hset2(Decoder& d) {
   s.truth = d.take("BF") ? (bfloat ? bf16 : fp16).encode(1, Rounding::Nearest) : 0xffff;
   d.result();
   take_choice_sources(d, s.modifiers, bfloat);
-  configure(d, s);
+  d.operation.set_form(s);
   return bfloat ? compare_to_register<bf16> : compare_to_register<fp16>;
 }
 
@@ -204,7 +212,7 @@ struct Choice {
 
 template <FloatFormat Format>
 void extreme(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<Choice>(op);
+  const auto s = op.form<Choice>();
   const auto a = halves<Format>(r, op, s.modifiers, 0), b = halves<Format>(r, op, s.modifiers, 1);
   const LaneMask least = r[op.predicates[0]];
   write_pairs(r, op, lanes, [&](int half, int lane) HWY_ATTR {
@@ -214,10 +222,11 @@ void extreme(Registers& r, const Operation& op, LaneMask lanes) {
 
 Handler decode_hmnmx2(Decoder& d) {
   const bool bfloat = d.take("BF16_V2");
-  Choice s{take_modifiers(d, bfloat), {.nan_wins = d.take("NAN"), .xor_sign = d.take("XORSIGN")}};
+  Choice s{take_modifiers(d, bfloat)};
   d.result();
   take_choice_sources(d, s.modifiers, bfloat);
-  configure(d, s);
+  s.pick = Extremum::take(d);
+  d.operation.set_form(s);
   return bfloat ? extreme<bf16> : extreme<fp16>;
 }
 

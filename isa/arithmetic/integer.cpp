@@ -80,21 +80,21 @@ Handler decode_iadd3(Decoder& d) {
   return finish_sum<Add>(d, 2);
 }
 
-HWY_INLINE Words add_halves(Words a, Words b) {
-  const Words low = splat(0xffff);
-  return ((a + b) & low) | (hn::AndNot(low, a) + hn::AndNot(low, b));
-}
-
 void add_pairs(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto a = plain(r, op.sources[0]), b = plain(r, op.sources[1]);
-  write(*r.result(op), lanes, [&](int lane) HWY_ATTR { return add_halves(a(lane), b(lane)); });
+  const auto a = with_signs(r, op.sources[0]), b = with_signs(r, op.sources[1]);
+  const std::uint32_t negations = (op.sources[0].negated + op.sources[1].negated) * 0x10001;
+  write(*r.result(op), lanes, [&](int lane) HWY_ATTR {
+    const auto half = [&](Words keep)
+                          HWY_ATTR { return ((a(lane) & keep) + (b(lane) & keep) + (splat(negations) & keep)) & keep; };
+    return half(splat(0xffff)) | half(splat(0xffff'0000));
+  });
 }
 
 Handler decode_viadd(Decoder& d) {
   d.traits.work = Work::Alu;
   const bool pairs = d.take("16X2");
   d.result();
-  for (int term = 0; term < 2; ++term) d.source(pairs ? Type::Bits : Type::Integer);
+  for (int term = 0; term < 2; ++term) d.source(Type::Integer);
   return pairs ? add_pairs : finish_sum<Add>(d, 0);
 }
 
@@ -201,7 +201,7 @@ Handler decode_imad(Decoder& d) {
 /// Equal lanes take the second predicate source: with .EX the outcome of the lower words, otherwise a constant.
 template <class Value>
 void compare(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto condition = settings<Condition>(op);
+  const auto condition = op.form<Condition>();
   const Ordering o = order(hn::Rebind<Value, WordTag>(), plain(r, op.sources[0]), plain(r, op.sources[1]));
   const LaneMask test = (o.less & condition.less) | (o.greater & condition.greater) | (o.equal & r[op.predicates[1]]);
   condition.set(r, op, lanes, test, ~test);
@@ -210,7 +210,7 @@ void compare(Registers& r, const Operation& op, LaneMask lanes) {
 Handler decode_isetp(Decoder& d) {
   d.traits.work = Work::Alu;
   const auto condition = Condition::take_combination(d, d.require({"F", "LT", "EQ", "LE", "GT", "NE", "GE", "T"}));
-  configure(d, condition);
+  d.operation.set_form(condition);
   take_comparison_operands(d, Type::Bits);
   if (d.take("EX")) {
     d.predicate();
@@ -245,7 +245,7 @@ struct Extreme {
 /// its halves, that the first candidate was taken.
 template <Candidates Of>
 void extreme(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<Extreme>(op);
+  const auto s = op.form<Extreme>();
   const auto a = with_signs(r, op.sources[0]), b = with_signs(r, op.sources[1]);
   const auto c = plain(r, op.sources[2]);
   const LaneMask least = r[op.predicates[0]];
@@ -259,7 +259,7 @@ void extreme(Registers& r, const Operation& op, LaneMask lanes) {
         const auto p = ints(x ^ splat(s.bias)), q = ints(y ^ splat(s.bias));
         return choose(to_mask(least, lane), words(hn::Min(p, q)), words(hn::Max(p, q))) ^ splat(s.bias);
       };
-      Words x = Of == Candidates::SumAndOne ? top(a(lane)) + top(b(lane)) + splat(negations)
+      Words x = Of == Candidates::SumAndOne ? top(a(lane)) + top(b(lane)) + splat(negations * -keep)
                                             : pick(top(a(lane)), top(b(lane)));
       if constexpr (Of == Candidates::Two) taken |= to_lanes(x == top(a(lane)), lane);
       if constexpr (Of != Candidates::Two) x = pick(x, top(c(lane)));
@@ -277,10 +277,10 @@ Handler decode_extreme(Decoder& d) {
   d.traits.work = Work::Alu;
   const unsigned type = d.choose({"S32", "U32", "S16X2", "U16X2"}).value_or(0);
   const bool pairs = type >= 2;
-  configure(d, Extreme{type % 2 * sign_bit, d.take("RELU"), pairs});
+  d.operation.set_form(Extreme{type % 2 * sign_bit, d.take("RELU"), pairs});
   d.result();
   if (Of == Candidates::Two) take_predicate_results(d, 2);
-  for (int term = 0; term < 2; ++term) d.source(Of == Candidates::SumAndOne && !pairs ? Type::Integer : Type::Bits);
+  for (int term = 0; term < 2; ++term) d.source(Of == Candidates::SumAndOne ? Type::Integer : Type::Bits);
   if (Of != Candidates::Two) d.source();
   d.predicate();
   return extreme<Of>;

@@ -97,7 +97,7 @@ struct PredicateLogic {
 };
 
 void predicate_logic(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<PredicateLogic>(op);
+  const auto s = op.form<PredicateLogic>();
   std::array<LaneMask, 3> in{};
   for (int input = 0, source = 0, predicate = 0; input < 3; ++input) {
     if (s.is_sign[input]) {
@@ -127,7 +127,7 @@ Handler decode_plop3(Decoder& d) {
     }
   }
   for (std::uint8_t& table : s.tables) table = d.number(0, 255);
-  configure(d, s);
+  d.operation.set_form(s);
   return predicate_logic;
 }
 
@@ -148,7 +148,7 @@ void take_all_predicates(Decoder& d) {
 }
 
 void pack_predicates(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<PredicateByte>(op);
+  const auto s = op.form<PredicateByte>();
   const auto rest = plain(r, op.sources[0]);
   write(*r.result(op), lanes, [&](int lane) HWY_ATTR {
     Words value = rest(lane) & splat(~(s.mask << s.shift));
@@ -164,12 +164,12 @@ Handler decode_p2r(Decoder& d) {
   d.result();
   take_all_predicates(d);
   d.source();
-  configure(d, take_predicate_byte(d, d.choose({"B0", "B1", "B2", "B3"}).value_or(0), d.traits.reads));
+  d.operation.set_form(take_predicate_byte(d, d.choose({"B0", "B1", "B2", "B3"}).value_or(0), d.traits.reads));
   return pack_predicates;
 }
 
 void unpack_predicates(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<PredicateByte>(op);
+  const auto s = op.form<PredicateByte>();
   const auto value = plain(r, op.sources[0]);
   for_each_lane(s.mask, [&](int bit) HWY_ATTR {
     const auto is_set = [&](int lane) HWY_ATTR { return hn::TestBit(value(lane), splat(1U << (s.shift + bit))); };
@@ -182,7 +182,7 @@ Handler decode_r2p(Decoder& d) {
   take_all_predicates(d);
   const unsigned byte = d.choose_suffix({"B0", "B1", "B2", "B3"}).value_or(0);
   d.source();
-  configure(d, take_predicate_byte(d, byte, d.traits.writes));
+  d.operation.set_form(take_predicate_byte(d, byte, d.traits.writes));
   return unpack_predicates;
 }
 
@@ -204,7 +204,7 @@ struct FunnelShift {
 /// SHF shifts the pair (c, a) by b and keeps one word: a window on the pair, which may reach past either end.
 template <bool Left>
 void funnel_shift(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = settings<FunnelShift>(op);
+  const auto s = op.form<FunnelShift>();
   const auto low = plain(r, op.sources[0]), count = plain(r, op.sources[1]), high = plain(r, op.sources[2]);
   const auto window = [](Words word, Words from) HWY_ATTR {
     const Words back = splat(0) - from, limit = splat(32), mask = splat(31);
@@ -223,7 +223,8 @@ Handler decode_shf(Decoder& d) {
   d.traits.work = Work::Alu;
   const bool left = d.require({"R", "L"}) == 1;
   const unsigned type = d.require({"U32", "S32", "U64", "S64"}), width = type < 2 ? 32 : 64;
-  configure(d, FunnelShift{d.take("W") ? width - 1 : ~0U, width, d.take("HI") ? 32U : 0U, mask_if(type % 2 == 1)});
+  d.operation.set_form(
+      FunnelShift{d.take("W") ? width - 1 : ~0U, width, d.take("HI") ? 32U : 0U, mask_if(type % 2 == 1)});
   d.result();
   for (int input = 0; input < 3; ++input) d.source();
   return left ? funnel_shift<true> : funnel_shift<false>;

@@ -9,7 +9,7 @@
 #include <cmath>
 
 #include "isa/arithmetic/condition.h"
-#include "isa/arithmetic/settings.h"
+#include "isa/arithmetic/scalars.h"
 #include "isa/simd-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -85,6 +85,17 @@ HWY_INLINE Floats saturate(Floats value) {
 /// What the MNMX instructions share: -0 is less than +0, and a lone NaN loses unless `nan_wins`.
 struct Extremum {
   bool nan_wins = false, xor_sign = false;
+
+  /// After the operands. With XORSIGN their bars apply only to the comparison.
+  static Extremum take(Decoder& d) {
+    const Extremum pick{d.take("NAN"), d.take("XORSIGN")};
+    for (int index = 0; pick.xor_sign && index < 2; ++index) {
+      std::uint32_t& keep = d.operation.sources[index].keep;
+      if (keep == ~0U) Decoder::refuse("XORSIGN is known only with absolute values");
+      keep = ~0U;
+    }
+    return pick;
+  }
 
   HWY_INLINE Words operator()(Words a, Words b, WordMask least) const {
     const Words sign = (a ^ b) & splat(xor_sign ? sign_bit : 0), keep = splat(xor_sign ? ~sign_bit : ~0U);

@@ -1,7 +1,7 @@
+// What the arithmetic instructions share that needs no vectors.
 #pragma once
 
 #include <cfenv>
-#include <cstring>
 
 #include "isa/decode/decoder.h"
 
@@ -12,21 +12,7 @@ enum class Rounding : std::uint8_t { Nearest, Down, Up, TowardZero };
 
 inline Rounding take_rounding(Decoder& d) { return Rounding(d.choose({"RN", "RM", "RP", "RZ"}).value_or(0)); }
 
-/// Keeps a handler's own struct in the operation's fields. The last field is left for `rounding`.
-template <class Settings>
-void configure(Decoder& d, const Settings& settings) {
-  static_assert(sizeof(Settings) < sizeof(d.operation.fields));
-  std::memcpy(d.operation.fields.data(), &settings, sizeof(Settings));
-}
-
-template <class Settings>
-[[gnu::always_inline]] inline Settings settings(const Operation& op) {
-  Settings settings;
-  std::memcpy(static_cast<void*>(&settings), op.fields.data(), sizeof(Settings));
-  return settings;
-}
-
-/// `Compute`, run with the host's floating-point unit in the given mode.
+/// `Compute`, run with the host's floating-point unit in the given mode, which is kept in the last field.
 template <Handler Compute>
 Handler with_rounding(Decoder& d, Rounding mode) {
   if (mode == Rounding::Nearest) return Compute;
@@ -58,6 +44,9 @@ inline bool take_predicate_results(Decoder& d, int most) {
   for (; taken < most && d.next_is_predicate(); ++taken) d.predicate_result();
   return taken > 0;
 }
+
+/// In fp64 operations a NaN passes through untouched by `-x` and `|x|`.
+inline Source without_signs(const Source& source) { return {source.offset, source.table}; }
 
 /// One lane of a one-word source, with its signs.
 inline std::uint32_t lane_of(const Registers& r, const Source& source, int lane) {
