@@ -66,6 +66,20 @@ class TreeBuilder {
   size_t bytes_ = 0;
 };
 
+/// yaml-cpp's messages say what it could not do, which is seldom what to change.
+const char* likely_cause(const YAML::Exception& error, const std::string& text) {
+  const auto has = [&](const char* part) { return text.find(part) != std::string::npos; };
+  if (text.starts_with("```")) return "; remove the ``` lines";
+  if (has("\r") && !has("\n")) return "; its lines end in CR alone, so save it with LF or CRLF";
+  if (has("\n\t")) return "; indent with spaces, not tabs";
+  if (has("\u00a0")) return "; replace its no-break spaces with plain ones";
+  if (error.msg.ends_with("flow not found"))
+    return "; inside {...} or [...], put quotes round a value that has brackets";
+  if (error.msg == YAML::ErrorMsg::MAP_VALUE)
+    return "; check the indentation, and put quotes round a value that has ': '";
+  return "";
+}
+
 void expect_kind(const Node& node, Node::Kind kind) {
   static constexpr const char* names[] = {"nothing", "a single value", "a list", "'key: value' entries"};
   if (node.kind == kind) return;
@@ -164,11 +178,7 @@ Node parse_yaml(const std::string& text, const std::string& source) {
       TreeBuilder().fill(root, document, 0);
     }
   } catch (const YAML::Exception& error) {
-    const char* hint =
-        error.msg.ends_with("flow not found")    ? "; inside {...} or [...], put quotes round a value that has brackets"
-        : error.msg == YAML::ErrorMsg::MAP_VALUE ? "; check the indentation, and put quotes round a value that has ': '"
-                                                 : "";
-    throw InputError({source, error.mark.line + 1}, "not valid YAML: " + error.msg + hint);
+    throw InputError({source, error.mark.line + 1}, "not valid YAML: " + error.msg + likely_cause(error, text));
   }
   if (const Node* format = root.is_map() ? root.find("format") : nullptr) {
     if (format->integer({1, 1e9}) > yaml_format) format->refuse("this file needs a later Warpline");

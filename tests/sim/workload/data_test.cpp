@@ -105,6 +105,8 @@ TEST_F(WorkloadParameters, TakeTheTypeOfTheirDefault) {
 
 TEST_F(WorkloadParameters, RefuseWhatIsNotAllowed) {
   EXPECT_THAT(refused("{default: 4, min: 0, max: inf}", "n=-1"), HasSubstr("expected 0 to inf, got '-1'"));
+  EXPECT_THAT(refused("\n\tdefault: 4\n\tmin: 1"), HasSubstr("not tabs"));
+  EXPECT_THAT(refused("{default: a[0]}"), HasSubstr("put quotes round"));
   EXPECT_THAT(refused("2OO"), HasSubstr("w.yaml:3: parameters.n"));
   EXPECT_THAT(refused("4", "n=2.5"), HasSubstr("expected a whole number"));
   EXPECT_THAT(refused("4", "n=inf"), HasSubstr("--set workload.n=inf"));
