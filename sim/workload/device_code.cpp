@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <boost/algorithm/string/predicate.hpp>
 #include <cctype>
+#include <fstream>
 
 #include "sim/core/files.h"
 #include "sim/toolkit/cache.h"
@@ -67,6 +69,17 @@ std::vector<std::string> read_defines(const Context& context) {
   return defines;
 }
 
+/// Whether the listing records, as workloads/make-listing does, the `sum -r` of a source other than this one.
+bool is_out_of_date(const fs::path& listing, const fs::path& source) {
+  std::ifstream in(listing);
+  std::string heading;
+  std::getline(in, heading);
+  if (!heading.starts_with("// Source checksum ")) return false;
+  std::uint16_t sum = 0;
+  for (const unsigned char byte : read_file(source)) sum = std::rotr(sum, 1) + byte;
+  return heading.find(fmt::format("{:05}", sum)) == std::string::npos;
+}
+
 std::string ptx_of(const fs::path& file, int target, const std::vector<std::string>& defines) {
   if (!is_cuda_source(file)) return boost::iequals(file.extension().string(), ".ptx") ? read_file(file) : "";
   std::vector<std::string> options = {"-x", "cu", "-ptx", fmt::format("-arch=sm_{}", target)};
@@ -87,13 +100,16 @@ DeviceCode load_device_code(const Context& context, const std::vector<std::strin
   }
 
   if (listing && defines.empty() && !(needs_cubin && source)) {
-    Code code = toolkit::load_code(existing_file(context, *listing), compute_capability);
-    const auto missing =
-        std::ranges::find_if_not(wanted, [&](const auto& name) { return has_kernel(*code.module, name); });
-    if (!source || missing == wanted.end()) return {std::move(code)};
-    if (!toolkit::find_tool("nvcc")) {
-      listing->refuse(fmt::format("has no kernel '{}', and compiling it needs nvcc, which is not installed", *missing));
+    const fs::path file = existing_file(context, *listing);
+    Code code = toolkit::load_code(file, compute_capability);
+    if (!source) return {std::move(code)};
+    std::string flaw = is_out_of_date(file, existing_file(context, *source)) ? "is older than the source" : "";
+    for (const std::string& name : wanted) {
+      if (!has_kernel(*code.module, name)) flaw = fmt::format("has no kernel '{}'", name);
     }
+    if (flaw.empty()) return {std::move(code)};
+    if (!toolkit::find_tool("nvcc"))
+      listing->refuse(flaw + ", and compiling the source needs nvcc, which is not installed");
     // The points of one sweep should all run the same instruction set.
     compute_capability = code.module->target;
   }

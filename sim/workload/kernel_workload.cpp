@@ -35,7 +35,7 @@ class ParameterReader {
   Parameter read() {
     parameter_.text = chosen_->text();
     parameter_.where = chosen_->where;
-    if (const Node* description = option("description")) parameter_.description = description->text();
+    if (const Node* description = option("description")) parameter_.description = description->scalar;
     if (const Node* unit = option("unit")) parameter_.unit = unit->choice({"none", "bytes"}) ? Unit::Bytes : Unit::None;
     if (const Node* choices = option("choices")) read_choice(*choices);
     if (is_number()) {
@@ -115,7 +115,7 @@ KernelWorkload load_kernel_workload(const std::string& name_or_path, const std::
   document.at("kind").choice({"kernel"});
   document.allow_only({"kind", "description", "source", "listing", "parameters", "let", "require", "defines", "seed",
                        "buffers", "variables", "launches"});
-  if (const Node* description = document.find("description")) workload.description = description->text();
+  if (const Node* description = document.find("description")) workload.description = description->scalar;
 
   std::vector<std::string> keys;
   for (const Node& declaration : optional_entries(document, "parameters")) {

@@ -155,6 +155,16 @@ launches:
   EXPECT_EQ(results.number("checked_elements"), 5);
 }
 
+TEST_F(OwnKernels, EditedSourceIsRunInPlaceOfItsListing) {
+  const auto bundled = data_folder() / "workloads/vector-add";
+  std::string source = read_file(bundled / "vector-add.cu");
+  folder_.write("edited.cu", source.replace(source.find("+ b[i]"), 1, "*"));
+  std::string yaml = adding(launch("arguments: [a, a, c, 8]"), "{type: float, shape: 8, expect: (i + 1) ** 2}");
+  yaml.replace(0, yaml.find(':'), "source: edited.cu\nlisting");
+  EXPECT_THAT(refusal([&] { run(yaml); }),
+              HasSubstr(toolkit::find_tool("nvcc") ? "accepted" : "is older than the source"));
+}
+
 TEST_F(OwnKernels, SourcePtxAndCubinRunThroughTheSameFile) {
   if (!toolkit::find_tool("nvcc")) GTEST_SKIP() << "needs the CUDA Toolkit";
   const auto source =
