@@ -83,6 +83,15 @@ Handler decode_branch(Decoder& d) {
   return branch;
 }
 
+/// One way of a branch that has many: the lanes that are still to be dealt with stay active.
+void send(Paths& paths, LaneMask lanes, std::uint32_t target) {
+  if (lanes == paths.active) {
+    paths.next = target;
+  } else {
+    paths.park({lanes, target});
+  }
+}
+
 /// Goes to the sum of a 64-bit source and a fixed address.
 void jump(Registers& r, const Operation& op, LaneMask lanes) {
   WarpContext& w = WarpContext::of(r);
@@ -98,7 +107,7 @@ void jump(Registers& r, const Operation& op, LaneMask lanes) {
       w.fault(Fault::Kind::InvalidProgramCounter, op, std::countr_zero(group), "invalid program counter",
               fmt::format("there is no instruction at {:#x}", address));
     }
-    w.paths.branch(group, *target);
+    send(w.paths, group, *target);
   };
   const Row* offsets = r[op.sources[0]];
   for_each_group(taking_part(r, op, lanes), [&](int lane) { return base + wide_value(offsets, lane); }, go);
@@ -256,7 +265,7 @@ void end_collective(Registers& r, const Operation& op, LaneMask lanes) {
   const size_t last = w.block->grid().program().operations.size() - 1;
   for_each_group(
       lanes, [&](int lane) { return targets[lane]; },
-      [&](LaneMask group, size_t target) { w.paths.branch(group, std::min(target, last)); });
+      [&](LaneMask group, size_t target) { send(w.paths, group, std::min(target, last)); });
 }
 
 Handler decode_end_collective(Decoder& d) {

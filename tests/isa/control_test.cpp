@@ -55,7 +55,7 @@ TEST(Divergence, JumpTablesAndRecursion) {
            LDC R10, c[0][0x28]; MOV R21, RZ; LEPC R20, back; BSSY B0, back
            CALL.REL.NOINC sum
     back:  BSYNC B0
-           LOP3.LUT R4, R202, 1, RZ, 0xc0, !PT; SHF.L.U32 R4, R4, 5, RZ; MOV R5, RZ; BSSY B0, end
+           ISETP.LT.AND P0, PT, R202, 3, PT; SEL R4, RZ, 0x20, P0; MOV R5, RZ; BSSY B0, end
            BRX R4 0x0
            MOV R2, 100; BRA end
            MOV R2, 200; BRA end
@@ -70,7 +70,7 @@ TEST(Divergence, JumpTablesAndRecursion) {
     end:   BSYNC B0; VOTE.ANY R3, PT, PT)",
                             {lane_numbers(), {0}}, 4);
   EXPECT_EQ(out[1], by_lane([](unsigned n) { return n * (n + 1) / 2; }));
-  EXPECT_EQ(out[2], by_lane([](unsigned lane) { return lane % 2 == 0 ? 100 : 200; }));
+  EXPECT_EQ(out[2], by_lane([](unsigned lane) { return lane < 3 ? 100 : 200; }));
   EXPECT_EQ(out[3], Lanes(32, ~0U));
 }
 
