@@ -247,6 +247,13 @@ void check(const Parameters& p, const GpuConfig& c) {
 
 }  // namespace
 
+unsigned SmConfig::rival_pipes() const {
+  unsigned rivals = 0;
+  for (int pipe = 0; pipe < pipe_count; ++pipe)
+    rivals |= unsigned{pipes.at(pipe).placement == PipeConfig::Placement::Cores} << pipe;
+  return core_cycles() > dispatchers.issue_interval ? rivals : 0;
+}
+
 Cycle GpuConfig::window() const {
   constexpr Cycle longest = 512;  // a longer one saves nothing
   const Cycle round_trip = has_plain_memory() ? plain.latency : 2 * interconnect.latency + l2.latency;

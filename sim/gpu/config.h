@@ -92,6 +92,10 @@ struct SmConfig {
   LoadStoreConfig load_store;
 
   int slots() const { return std::max(warp_slots, max_warps); }
+  /// How long an instruction keeps its dispatcher's cores.
+  int core_cycles() const { return ceil_div(32, dispatchers.lanes); }
+  /// A bit for each pipe on the cores, if those are so narrow that the pipes can get in each other's way.
+  unsigned rival_pipes() const;
 };
 
 struct L1Config {

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include "sim/core/host.h"
 #include "sim/memory/interleave.h"
 
 namespace warpline::memory {
@@ -51,6 +52,10 @@ class SectorCache {
 
   Line& touch(std::uint32_t number) {
     return touch(number, number, [](const Line&) {});
+  }
+
+  void prefetch_set(std::uint32_t index) {
+    if (has_capacity()) prefetch(set_of(index), ways_ * sizeof(Line));
   }
 
   /// The line if it is here, without counting as a use.

@@ -13,7 +13,11 @@ Cycle Arbiter::advance(Cycle until) {
   std::ranges::sort(posts_, {}, &Post::sm);
   apply_ordered_accesses();
   sort_requests(until - window());
-  for (const Request* request : sorted_) {
+  constexpr size_t lead = 6;
+  for (size_t index = 0; index < sorted_.size(); ++index) {
+    if (index + 2 * lead < sorted_.size()) prefetch(sorted_[index + 2 * lead]);
+    if (index + lead < sorted_.size()) memory->anticipate(*sorted_[index + lead]);
+    const Request* request = sorted_[index];
     const Cycle arrival = memory->serve(*request, request->departs);
     MemoryCounters& counters = *request->counters;
     ++counters.requests;

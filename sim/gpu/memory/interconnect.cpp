@@ -22,6 +22,21 @@ Interconnect::Interconnect(const sc_core::sc_module_name& name, const GpuConfig&
   }
 }
 
+Interconnect::Route Interconnect::route(const Request& request) const {
+  const std::uint32_t line = request.access.line;
+  const memory::Place place = memory::interleave(line / lines_per_slice_, slices_);
+  // Slice s is in partition s mod partitions, and its twins in the other partitions are its neighbours.
+  return {{.home = place.target, .index = place.index * lines_per_slice_ + line % lines_per_slice_},
+          place.target - place.target % partitions_ + sms_[request.sm].partition};
+}
+
+void Interconnect::anticipate(const Request& request) {
+  const auto [address, near] = route(request);
+  prefetch(&sms_[request.sm].cluster->recent_read(request.access.line));
+  slices[static_cast<int>(address.home)]->anticipate(address);
+  if (near != address.home && request.kind == AccessKind::Read) slices[static_cast<int>(near)]->anticipate(address);
+}
+
 Cycle Interconnect::serve(const Request& request, Cycle arrival) {
   SmPorts& sm = sms_[request.sm];
   const LineAccess& access = request.access;
@@ -37,7 +52,7 @@ Cycle Interconnect::serve(const Request& request, Cycle arrival) {
 Cycle Interconnect::visit_l2(const Request& request, const SmPorts& sm, int flits, Cycle cycle) {
   const auto& [line, sectors, partial, passes, repeats] = request.access;
   cycle += latency_;
-  SharedRead& recent = sm.cluster->reads[(line ^ line >> 9) % sm.cluster->reads.size()];
+  SharedRead& recent = sm.cluster->recent_read(line);
   const bool may_merge = request.kind == AccessKind::Read && max_merged_ > 1;
   if (may_merge && recent.line == line && (sectors & ~recent.sectors) == 0 && cycle < recent.answered &&
       recent.readers < max_merged_) {
@@ -45,10 +60,7 @@ Cycle Interconnect::visit_l2(const Request& request, const SmPorts& sm, int flit
     return std::max(recent.delivered, cycle + l2_latency_);
   }
 
-  // Slice s is in partition s mod partitions, and its twins in the other partitions are its neighbours.
-  const memory::Place place = memory::interleave(line / lines_per_slice_, slices_);
-  const SliceAddress address{.home = place.target, .index = place.index * lines_per_slice_ + line % lines_per_slice_};
-  const std::uint32_t near = address.home - address.home % partitions_ + sm.partition;
+  const auto [address, near] = route(request);
   const Cycle answered =
       slices[static_cast<int>(near)]->serve(request, address, slice_inputs_[near].book(cycle, flits));
   if (!request.returns_data) return answered;

@@ -16,6 +16,7 @@ class Interconnect final : public sc_core::sc_module, public MemoryPort {
   sc_core::sc_port<SlicePort, 0> slices{"slices"};
 
   Cycle serve(const Request& request, Cycle arrival) override;
+  void anticipate(const Request& request) override;
 
  private:
   /// A recent read, which others from its cluster may join until the L2 has answered it.
@@ -28,6 +29,8 @@ class Interconnect final : public sc_core::sc_module, public MemoryPort {
   struct Cluster {
     memory::Calendar requests, replies;
     std::array<SharedRead, 512> reads{};
+
+    SharedRead& recent_read(std::uint32_t line) { return reads[(line ^ line >> 9) % reads.size()]; }
   };
   struct SmPorts {
     memory::Server requests;
@@ -36,6 +39,12 @@ class Interconnect final : public sc_core::sc_module, public MemoryPort {
     memory::Calendar replies;
   };
 
+  struct Route {
+    SliceAddress address;
+    std::uint32_t near;  ///< the slice that the SM reaches directly
+  };
+
+  Route route(const Request& request) const;
   /// From a cluster's port, which a request leaves at `cycle`, to the L2 and back to that port.
   Cycle visit_l2(const Request& request, const SmPorts& sm, int flits, Cycle cycle);
 

@@ -14,6 +14,7 @@ struct SliceAddress {
 
 struct SlicePort : virtual sc_core::sc_interface {
   virtual Cycle serve(const Request& request, SliceAddress address, Cycle arrival) = 0;
+  virtual void anticipate(SliceAddress /*address*/) {}
 };
 
 struct DramPort : virtual sc_core::sc_interface {
@@ -32,6 +33,7 @@ class L2Slice final : public sc_core::sc_module, public SlicePort {
   sc_core::sc_port<SlicePort> far{"far"};
 
   Cycle serve(const Request& request, SliceAddress address, Cycle arrival) override;
+  void anticipate(SliceAddress address) override { tags_.prefetch_set(address.index); }
   void empty() { tags_.clear(); }
 
  private:

@@ -12,6 +12,8 @@ namespace warpline::gpu {
 struct MemoryPort : virtual sc_core::sc_interface {
   /// Gives the cycle at which the reply is back with the caller.
   virtual Cycle serve(const Request& request, Cycle arrival) = 0;
+  /// Warns of a request that will soon be served, so that the host can fetch the state that it needs.
+  virtual void anticipate(const Request& /*request*/) {}
 };
 
 /// All that lies beyond the SMs.

@@ -5,6 +5,8 @@
 #include <span>
 #include <utility>
 
+#include "sim/core/host.h"
+
 namespace warpline::gpu {
 namespace {
 
@@ -68,9 +70,17 @@ class LineSet {
 
   /// Appends the lines, and gives the most of them that use one bank.
   int append_to(std::vector<LineAccess>& lines) const {
-    std::array<WordMask, 6> counts{};  // a binary counter for each bank, least significant bits first
-    for (const Entry& entry : std::span(entries_).first(count_)) {
+    const auto entries = std::span(entries_).first(count_);
+    WordMask used = 0, shared = 0;
+    for (const Entry& entry : entries) {
       lines.push_back(line_access(entry.line, entry.touched, entry.whole, 0));
+      shared |= used & entry.touched;
+      used |= entry.touched;
+    }
+    if (shared == 0 || count_ == 2) return shared == 0 ? 1 : 2;
+
+    std::array<WordMask, 6> counts{};  // a binary counter for each bank, least significant bits first
+    for (const Entry& entry : entries) {
       WordMask carry = entry.touched;
       for (WordMask& bits : counts) carry &= ~(bits ^= carry);
     }
@@ -100,17 +110,27 @@ class LineSet {
 int add_runs(const isa::Access& access, LaneMask lanes, int bytes, std::vector<LineAccess>& lines) {
   LineSet set;
   const auto add = [&](std::uint32_t line, WordMask touched, WordMask whole) { set.add(line, touched, whole); };
-  std::uint64_t first = access.physical_of(std::countr_zero(lanes), bytes), last = first;
-  while ((lanes &= lanes - 1) != 0) {
-    const std::uint64_t address = access.physical_of(std::countr_zero(lanes), bytes);
-    if (address - last > std::uint64_t(bytes)) for_each_line(std::exchange(first, address), last + bytes, add);
-    last = address;
+  if (lanes == ~LaneMask{0} && access.global_pattern == Pattern::Scattered) {
+    const auto& address = access.physical;
+    LaneMask ends = 1;
+#pragma GCC unroll 32
+    for (int lane = isa::warp_size - 1; lane > 0; --lane)
+      ends = 2 * ends + (address[lane] - address[lane - 1] > std::uint64_t(bytes));
+    for (int first = 0; ends != 0; ends &= ends - 1) {
+      const int last = std::countr_zero(ends);
+      for_each_line(address[std::exchange(first, last + 1)], address[last] + bytes, add);
+    }
+  } else {
+    for (; lanes != 0; lanes &= lanes - 1) {
+      const std::uint64_t address = access.physical_of(std::countr_zero(lanes), bytes);
+      for_each_line(address, address + bytes, add);
+    }
   }
-  for_each_line(first, last + bytes, add);
   return set.append_to(lines);
 }
 
-int add_atomics(const isa::Access& access, LaneMask lanes, int bytes, std::vector<LineAccess>& lines) {
+[[gnu::noinline]] int add_atomics(const isa::Access& access, LaneMask lanes, int bytes,
+                                  std::vector<LineAccess>& lines) {
   constexpr int words = line_bytes / 4, sectors = line_bytes / sector_bytes;
   struct Uses {
     std::array<std::uint8_t, words> of_word;
@@ -141,8 +161,8 @@ int add_scattered(const isa::Access& access, LaneMask lanes, int bytes, AccessKi
 }
 
 /// The rule of the first CUDA chips: lane k must name item k of an aligned segment, or each lane goes alone.
-int add_half_warp(const isa::Access& access, LaneMask lanes, int bytes, AccessKind kind,
-                  std::vector<LineAccess>& lines) {
+[[gnu::noinline]] int add_half_warp(const isa::Access& access, LaneMask lanes, int bytes, AccessKind kind,
+                                    std::vector<LineAccess>& lines) {
   constexpr int half = isa::warp_size / 2;
   if (lanes == 0) return 0;
   const auto segment_of = [&](LaneMask rest) {
@@ -165,7 +185,8 @@ std::uint32_t offset_of(const isa::Access& access, int lane, int bytes) {
 
 }  // namespace
 
-int Coalescer::global(const isa::Access& access, int bytes, AccessKind kind, std::vector<LineAccess>& lines) const {
+WARPLINE_HOT_LOOP int Coalescer::global(const isa::Access& access, int bytes, AccessKind kind,
+                                        std::vector<LineAccess>& lines) const {
   const LaneMask lanes = access.global_lanes;
   if (rule_ == LoadStoreConfig::Coalescing::HalfWarp) {
     const int passes = add_half_warp(access, lanes & 0xffff, bytes, kind, lines);

@@ -27,20 +27,41 @@ void Dispatcher::reopen(Pipe pipe, Cycle free_at, Cycle now) {
   next_cycle_ = std::min(next_cycle_, slot_from(std::max(free_at, now)));
 }
 
-void Dispatcher::sort_distant(Cycle now) {
-  first_distant_ = never;
-  for (WarpMask rest = std::exchange(distant_, 0); rest != 0; rest &= rest - 1) {
-    wake_at(rest & -rest, slot_from(warps_[std::countr_zero(rest)]->ready.free_at()), now);
+void Dispatcher::occupy_also(unsigned pipes, Cycle free_at) {
+  long_busy_pipes_ |= pipes;
+  for (; pipes != 0; pipes &= pipes - 1) {
+    Cycle& until = pipe_free_at_[static_cast<Pipe>(std::countr_zero(pipes))];
+    until = std::max(until, free_at);
   }
 }
 
-// Every warp must make progress, even while spinning warps that the policy prefers could fill every slot. So one that
-// stays ready from one audit to the next is served first.
-void Dispatcher::audit(Cycle now) {
-  constexpr Cycle patience = 2048;
-  overdue_ = unserved_;
-  unserved_ = ready_;
-  next_audit_ = now + patience * interval_;
+void Dispatcher::do_chores(Cycle now) {
+  if (now >= first_distant_) {
+    first_distant_ = never;
+    for (WarpMask rest = std::exchange(distant_, 0); rest != 0; rest &= rest - 1) {
+      const Cycle due = slot_from(warps_[std::countr_zero(rest)]->ready.free_at());
+      if (due > now) wake_at(rest & -rest, due, now);
+      if (due <= now) ready_ |= rest & -rest;
+    }
+  }
+  // Every warp must make progress, even while spinning warps that the policy prefers could fill every slot. So one that
+  // stays ready from one audit to the next is served first.
+  if (now >= next_audit_) {
+    constexpr Cycle patience = 2048;
+    overdue_ = unserved_;
+    unserved_ = ready_;
+    next_audit_ = now + patience * interval_;
+  }
+  next_chore_ = std::min(first_distant_, next_audit_);
+}
+
+void Dispatcher::prefetch_state() const {
+  const int positions = std::bit_width(pool_.resident);
+  prefetch(&pipe_free_at_, sizeof(pipe_free_at_) + sizeof(wanting_));
+  prefetch(wheel_.data(), sizeof(wheel_));
+  prefetch(pool_.older.data(), positions * sizeof(WarpMask));
+  for (WarpMask rest = pool_.resident; rest != 0; rest &= rest - 1)
+    prefetch(warps_[std::countr_zero(rest)], 3 * host_line_bytes);
 }
 
 // A run of idle slots is charged to one resident warp, picked at random, as Nsight Compute's sampler would find it.

@@ -3,6 +3,7 @@
 #include <memory>
 #include <utility>
 
+#include "sim/core/host.h"
 #include "sim/gpu/sm/issue_policy.h"
 #include "sim/gpu/sm/warp_slot.h"
 
@@ -10,28 +11,31 @@ namespace warpline::gpu {
 
 /// A warp dispatcher: in each issue slot it picks one of its warps whose dependences are met and whose pipe is free.
 /// It does nothing between the cycles at which that may happen, and accounts for the slots between them afterwards.
-class Dispatcher {
+class alignas(host_line_bytes) Dispatcher {
  public:
   explicit Dispatcher(const SmConfig& config);
 
   /// The next cycle at which `select` may have something to do.
   Cycle next_cycle() const { return next_cycle_; }
 
+  /// Starts to bring what it will need into the host's cache.
+  void prefetch_state() const;
+
   void admit(WarpSlot& warp, int position, Cycle now);
   void dismiss(WarpSlot& warp, Cycle now);
 
   /// Lets a warp issue its head once that instruction's tokens are free. Called again as unknown ones become known.
   void consider(WarpSlot& warp, Cycle now) {
-    warp.ready = warp.last_wait();
-    warp.awaits_tokens = !warp.ready.known();
+    const Token ready = warp.ready = warp.last_wait();
     const WarpMask bit = warp_bit(warp.position);
-    if (warp.awaits_tokens) {
+    warp.awaits_tokens = !ready.known();
+    if (!ready.known()) {
       pool_.parked |= bit;
       return;
     }
     pool_.parked &= ~bit;
     wanting_[warp.head->pipe] |= bit;
-    wake_at(bit, slot_from(std::max(warp.ready.free_at(), now)), now);
+    wake_at(bit, slot_from(std::max(ready.free_at(), now)), now);
   }
 
   /// For a warp at a barrier, until it is considered again.
@@ -43,21 +47,27 @@ class Dispatcher {
 
   /// The warp that uses the slot at `now`, or null. A warp whose head is a Retire comes first, and uses no slot.
   WarpSlot* select(Cycle now) {
-    wake(now);
-    if (const WarpMask retiring = ready_ & retiring_) return take(std::countr_zero(retiring));
+    const int spoke = now & (wheel_size - 1);
+    ready_ |= std::exchange(wheel_[spoke], 0);
+    wheel_used_ &= ~(std::uint64_t{1} << spoke);
+    if (now >= next_chore_) [[unlikely]]
+      do_chores(now);
+    if (const WarpMask retiring = ready_ & retiring_) [[unlikely]]
+      return take(std::countr_zero(retiring));
 
-    WarpMask eligible = now >= free_from_ ? ready_ : 0;
-    Cycle retry = now >= free_from_ ? never : free_from_;
-    for (unsigned pipes = busy_pipes_; pipes != 0; pipes &= pipes - 1) {
+    // A pipe that is busy for no more than two slots can only be the one that was used last.
+    WarpMask eligible = ready_ & ~(wanting_[last_pipe_] & -WarpMask{pipe_free_at_[last_pipe_] > now});
+    Cycle retry = pipe_free_at_[last_pipe_];
+    if (eligible == ready_) retry = never;
+    for (unsigned pipes = long_busy_pipes_; pipes != 0; pipes &= pipes - 1) {
       const auto pipe = static_cast<Pipe>(std::countr_zero(pipes));
-      if (pipe_free_at_[pipe] <= now) {
-        busy_pipes_ &= ~(pipes & -pipes);
-      } else if ((eligible & wanting_[pipe]) != 0) {
-        eligible &= ~wanting_[pipe];
-        retry = std::min(retry, pipe_free_at_[pipe]);
-      }
+      const bool is_busy = pipe_free_at_[pipe] > now;
+      const WarpMask blocked = eligible & wanting_[pipe] & -WarpMask{is_busy};
+      long_busy_pipes_ ^= unsigned{!is_busy} << static_cast<int>(pipe);
+      eligible ^= blocked;
+      retry = std::min(retry, blocked != 0 ? pipe_free_at_[pipe] : never);
     }
-    const int position = eligible == 0 ? IssuePolicy::nobody : choose(eligible, now);
+    const int position = eligible == 0 || now < free_from_ ? IssuePolicy::nobody : choose(eligible);
     if (position == IssuePolicy::nobody) {
       next_cycle_ = std::min(next_wake(now), eligible != 0 ? now + interval_ : slot_from(retry));
       return nullptr;
@@ -66,18 +76,20 @@ class Dispatcher {
     account_until(now);
     accounted_ = now + interval_;
     WarpSlot* warp = take(position);
-    const int bank_cycles = position == pool_.last ? warp->head->bank_cycles_with_reuse : warp->head->bank_cycles;
-    free_from_ = now + interval_ + bank_cycles;
+    free_from_ = accounted_ + warp->head->bank_cycles[position == pool_.last];
     pool_.last = position;
-    next_cycle_ = ready_ != 0 ? now + interval_ : next_wake(now);
+    last_pipe_ = warp->head->pipe;
+    next_cycle_ = ready_ != 0 ? accounted_ : next_wake(now);
     return warp;
   }
 
-  /// Marks a pipe busy. One that is busy until `never` is later reopened.
-  void occupy(Pipe pipe, Cycle free_at, Cycle now) {
-    pipe_free_at_[pipe] = std::max(pipe_free_at_[pipe], free_at);
-    busy_pipes_ |= unsigned{free_at > now + interval_} << static_cast<int>(pipe);
+  /// Marks the pipe of the instruction that has just been selected as busy. If until `never`, it is later reopened.
+  void occupy(Cycle free_at, Cycle now) {
+    pipe_free_at_[last_pipe_] = free_at;
+    long_busy_pipes_ |= unsigned{free_at > now + 2 * interval_} << static_cast<int>(last_pipe_);
   }
+  /// Keeps other pipes busy too, a bit for each.
+  void occupy_also(unsigned pipes, Cycle free_at);
   void reopen(Pipe pipe, Cycle free_at, Cycle now);
 
   /// For a warp that has issued its last instruction and waits only for its memory instructions to drain.
@@ -90,28 +102,22 @@ class Dispatcher {
 
   void wake_at(WarpMask bit, Cycle cycle, Cycle now) {
     next_cycle_ = std::min(next_cycle_, cycle);
-    if (cycle - now < wheel_size) {
+    if (cycle - now < wheel_size) [[likely]] {
       wheel_[cycle & (wheel_size - 1)] |= bit;
       wheel_used_ |= std::uint64_t{1} << (cycle & (wheel_size - 1));
     } else {
       distant_ |= bit;
       first_distant_ = std::min(first_distant_, cycle);
+      next_chore_ = std::min(next_chore_, cycle);
     }
-  }
-
-  void wake(Cycle now) {
-    if (now >= first_distant_) sort_distant(now);
-    ready_ |= std::exchange(wheel_[now & (wheel_size - 1)], 0);
-    wheel_used_ &= ~(std::uint64_t{1} << (now & (wheel_size - 1)));
   }
 
   Cycle next_wake(Cycle now) const {
     const Cycle near = now + std::countr_zero(std::rotr(wheel_used_, static_cast<int>(now & (wheel_size - 1))));
-    return wheel_used_ == 0 ? first_distant_ : std::min(near, first_distant_);
+    return std::min(wheel_used_ == 0 ? never : near, first_distant_);
   }
 
-  int choose(WarpMask eligible, Cycle now) {
-    if (now >= next_audit_) audit(now);
+  int choose(WarpMask eligible) {
     const WarpMask overdue = eligible & overdue_;
     return overdue != 0 ? std::countr_zero(overdue) : policy_->pick(eligible, pool_);
   }
@@ -130,8 +136,7 @@ class Dispatcher {
     if (now > accounted_) charge_idle_slots(now);
   }
 
-  void sort_distant(Cycle now);
-  void audit(Cycle now);
+  [[gnu::noinline]] void do_chores(Cycle now);
   void charge_idle_slots(Cycle now);
   Stall hindrance(const WarpSlot& warp, Cycle at) const;
 
@@ -143,8 +148,9 @@ class Dispatcher {
   Cycle first_distant_ = never;
   std::uint64_t wheel_used_ = 0;
   WarpMask unserved_ = 0, overdue_ = 0;
-  Cycle next_audit_ = 0;
-  unsigned busy_pipes_ = 0;
+  Cycle next_audit_ = 0, next_chore_ = 0;
+  unsigned long_busy_pipes_ = 0;
+  Pipe last_pipe_ = Pipe::None;
   std::uint32_t sampler_ = 0;
   std::unique_ptr<IssuePolicy> policy_;
   PerPipe<Cycle> pipe_free_at_{};

@@ -24,18 +24,20 @@ void FetchUnit::forget_all() {
 
 void FetchUnit::fetch_code(WarpSlot& warp, Cycle now) {
   const std::uint32_t line = warp.fetched_line = warp.head->index / PreparedKernel::instructions_per_line;
-  if (!code_.has_capacity()) return;
-  hold_until({&warp, only_next_issue, tokens::none, Stall::NoInstruction}, code_line(*warp.run, line, now), 0, now);
+  if (code_.has_capacity()) hold_next_issue(warp, code_line(*warp.run, line, now), Stall::NoInstruction, now);
 }
 
 void FetchUnit::fetch_operand(WarpSlot& warp, Cycle now) {
   warp.constant_line = warp.head->constant_line;
-  hold_until({&warp, only_next_issue, tokens::none, Stall::ImcMiss}, constant_line(*warp.run, warp.constant_line, now),
-             0, now);
+  hold_next_issue(warp, constant_line(*warp.run, warp.constant_line, now), Stall::ImcMiss, now);
+}
+
+void FetchUnit::hold_next_issue(WarpSlot& warp, Arrival arrival, Stall reason, Cycle now) {
+  if (arrival.cycle > now || arrival.ticket != 0)
+    hold_until({&warp, only_next_issue, tokens::none, reason}, arrival, 0, now);
 }
 
 void FetchUnit::load_constants(const Hold& results, std::span<const LineAccess> lines, Cycle latency, Cycle now) {
-  results.last_until(now + latency);
   for (const LineAccess& access : lines)
     hold_until(results, constant_line(*results.warp->run, access.line, now), latency, now);
 }
@@ -94,8 +96,7 @@ Outstanding::Ticket FetchUnit::second_level(KernelRun& run, std::uint32_t line, 
 
 void FetchUnit::hold_until(const Hold& hold, Arrival arrival, Cycle latency, Cycle now) {
   if (arrival.ticket == 0) return hold.last_until(arrival.cycle + latency);
-  hold.begin(now);
-  const Outstanding::WaitId wait = outstanding_.open(hold, config_.latency + latency);
+  const Outstanding::WaitId wait = outstanding_.open(hold, config_.latency + latency, now);
   outstanding_.depend(wait, arrival.ticket);
   outstanding_.close(wait, arrival.cycle + latency, now);
 }

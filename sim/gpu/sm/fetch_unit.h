@@ -18,7 +18,8 @@ class FetchUnit {
   }
 
   /// LDC: holds `results` until `latency` after the last of these constant lines is here.
-  void load_constants(const Hold& results, std::span<const LineAccess> lines, Cycle latency, Cycle now);
+  [[gnu::noinline]] void load_constants(const Hold& results, std::span<const LineAccess> lines, Cycle latency,
+                                        Cycle now);
 
   /// Constants may change between launches; code does not.
   void forget_constants() { constants_.clear(); }
@@ -31,12 +32,13 @@ class FetchUnit {
     Outstanding::Ticket ticket;
   };
 
-  void fetch_code(WarpSlot& warp, Cycle now);
-  void fetch_operand(WarpSlot& warp, Cycle now);
+  [[gnu::noinline]] void fetch_code(WarpSlot& warp, Cycle now);
+  [[gnu::noinline]] void fetch_operand(WarpSlot& warp, Cycle now);
   Arrival code_line(KernelRun& run, std::uint32_t line, Cycle now);
   Arrival constant_line(KernelRun& run, std::uint32_t line, Cycle now);
   /// Looks for a block in the second cache, and asks the L2 for it if need be. Gives the unanswered request, or 0.
   Outstanding::Ticket second_level(KernelRun& run, std::uint32_t line, Cycle now);
+  void hold_next_issue(WarpSlot& warp, Arrival arrival, Stall reason, Cycle now);
   void hold_until(const Hold& hold, Arrival arrival, Cycle latency, Cycle now);
 
   const FetchConfig& config_;

@@ -251,10 +251,13 @@ KernelTiming::KernelTiming(const GpuConfig& config, const isa::Kernel& kernel, c
     }
     if (pipe == Pipe::LoadStore) describe_transfer(sm.load_store, traits, timing);
     if (action == Action::Compute) {
-      timing.bank_cycles = bank_cycles(sm.register_banks, traits, timing.pipe_cycles, nullptr);
-      timing.bank_cycles_with_reuse = bank_cycles(sm.register_banks, traits, timing.pipe_cycles, previous);
+      timing.bank_cycles[0] = bank_cycles(sm.register_banks, traits, timing.pipe_cycles, nullptr);
+      timing.bank_cycles[1] = bank_cycles(sm.register_banks, traits, timing.pipe_cycles, previous);
     }
     rules.apply(traits, timing, tokens_);
+    timing.is_simple = action == Action::Compute && timing.result_count + timing.source_count == 0 &&
+                       !timing.closes_group && sm.pipes[pipe].placement != PipeConfig::Placement::Shared &&
+                       (sm.rival_pipes() >> static_cast<int>(pipe) & 1) == 0;
     instructions_.push_back(timing);
     previous = &traits;
   }

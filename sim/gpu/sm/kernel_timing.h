@@ -57,7 +57,9 @@ struct alignas(64) InstructionTiming {
   std::uint8_t limited_ring = no_ring, ring_limit = 0;  ///< so many of this counter's latest groups may stay in flight
 
   /// Extra cycles to read its operands from their banks: alone, and straight after its predecessor in the same warp.
-  std::uint8_t bank_cycles = 0, bank_cycles_with_reuse = 0;
+  std::array<std::uint8_t, 2> bank_cycles{};
+  /// It needs nothing but a pipe of its dispatcher's own, and holds no token.
+  bool is_simple = false;
 };
 
 /// A kernel's instructions as one GPU's SMs see them.

@@ -28,79 +28,70 @@ void LoadStoreUnit::prepare_for(const Occupancy& occupancy) {
   l1_.reset(std::max<std::int64_t>(0, config_.l1.size - std::min(carved, config_.sm.shared.size)) / line_bytes);
 }
 
-void LoadStoreUnit::issue(WarpSlot& warp, int dispatcher, const Step& step, Cycle now) {
+WARPLINE_HOT_LOOP void LoadStoreUnit::issue(WarpSlot& warp, Step step, Cycle now) {
   const InstructionTiming& timing = *warp.head;
-  const Stall reason = step.lines > 0 ? Stall::LongScoreboard : Stall::ShortScoreboard;
-  Queue& queue = queues_[dispatcher];
-  const Cycle sent = std::max(now, queue.port_free_at);
-  queue.port_free_at = sent + timing.send_cycles;
-  Instruction instruction{.timing = &timing,
-                          .results = {&warp, timing.results(), warp.join_group(timing), reason},
-                          .sources = {&warp, timing.sources(), tokens::none, reason},
-                          .sent = sent,
-                          .dispatcher = dispatcher,
-                          .passes = step.passes,
-                          .lines = step.lines};
+  Queue& queue = queues_[warp.queue];
+  Instruction instruction{&timing, &warp, std::max(now, queue.port_free_at), step, warp.join_group(timing)};
+  queue.port_free_at = instruction.sent + timing.send_cycles;
   ++queue.entered;
-  if (step.lines == 0 && waiting_.empty()) {
-    const Cycle start = take_turn(instruction, now);
-    instruction.results.last_until(start + result_latency(instruction));
-    instruction.sources.last_until(start + timing.latency);
+  const std::span<const LineAccess> lines = warp.take_lines(step);
+  if (const std::optional<Cycle> start = waiting_.empty() ? advance(instruction, lines.data(), now) : std::nullopt) {
+    deliver_results(instruction, *start, now);
+    instruction.sources().last_until(*start + timing.latency);
   } else {
-    const LineAccess* const lines = warp.lines.data() + std::exchange(warp.next_line, warp.next_line + step.lines);
-    instruction.results.begin(now);
-    instruction.sources.begin(now);
-    instruction.wait = outstanding_.open(instruction.results, hit_latency_);
-    if (!waiting_.empty() || !advance(instruction, lines, now)) {
-      waiting_.push_back(instruction);
-      waiting_lines_.insert(waiting_lines_.end(), lines, lines + step.lines);
-    }
+    wait_of(instruction, now);
+    instruction.sources().begin(now);
+    waiting_.push_back(instruction);
+    waiting_lines_.insert(waiting_lines_.end(), lines.begin(), lines.end());
   }
-  warp.dispatcher->occupy(Pipe::LoadStore, queue.room_at(config_.sm.load_store.queue), now);
+  warp.dispatcher->occupy(queue.room_at(config_.sm.load_store.queue), now);
 }
 
 void LoadStoreUnit::resume(Cycle now) {
   auto instruction = waiting_.begin();
   size_t lines_done = 0;
-  for (; instruction != waiting_.end() && advance(*instruction, waiting_lines_.data() + lines_done, now);
-       ++instruction) {
-    lines_done += instruction->lines;
-    const Cycle room = queues_[instruction->dispatcher].room_at(config_.sm.load_store.queue);
-    instruction->results.warp->dispatcher->reopen(Pipe::LoadStore, room, now);
+  for (; instruction != waiting_.end(); ++instruction) {
+    const std::optional<Cycle> start = advance(*instruction, waiting_lines_.data() + lines_done, now);
+    if (!start) break;
+    lines_done += instruction->step.lines;
+    deliver_results(*instruction, *start, now);
+    instruction->sources().end_at(std::max(now, *start + instruction->timing->latency), now);
+    const WarpSlot& warp = *instruction->warp;
+    warp.dispatcher->reopen(Pipe::LoadStore, queues_[warp.queue].room_at(config_.sm.load_store.queue), now);
   }
   waiting_.erase(waiting_.begin(), instruction);
   waiting_lines_.erase(waiting_lines_.begin(), waiting_lines_.begin() + lines_done);
 }
 
-bool LoadStoreUnit::advance(Instruction& instruction, const LineAccess* lines, Cycle now) {
+std::optional<Cycle> LoadStoreUnit::advance(Instruction& instruction, const LineAccess* lines, Cycle now) {
   const InstructionTiming& timing = *instruction.timing;
-  Request request{.sent = now,
-                  .counters = &instruction.results.warp->run->memory,
-                  .kind = timing.access_kind,
-                  .returns_data = timing.returns_data,
-                  .floating_point = timing.floating_point};
-
-  if (outstanding_.waits() > most_outstanding && outstanding_.reads() + outstanding_.writes() > 0) return false;
+  const Step step = instruction.step;
   // The turn may be split by waits for room; each part takes its share of the passes.
-  const int first = instruction.lines_done;
-  const auto passes_until = [&](int line) { return line == 0 ? 0 : instruction.passes * line / instruction.lines; };
-  const Cycle turn = std::max(now, free_at_) - passes_until(first);
+  const auto passes_until = [&](unsigned line) -> Cycle { return line == 0 ? 0 : step.passes * line / step.lines; };
+  const Cycle turn = std::max(now, free_at_) - passes_until(instruction.lines_done);
+  // One that its dispatcher is slow to send is served late, but does not hold up those of other dispatchers.
   const Cycle start = std::max(turn, instruction.sent);
-  for (int& line = instruction.lines_done; line < instruction.lines; ++line) {
-    request.access = lines[line];
-    request.departs = start + passes_until(line);
-    if (request.kind == AccessKind::Read ? read(instruction, request) : write(instruction, request)) continue;
+  for (int& line = instruction.lines_done; line < step.lines; ++line) {
+    const Request request{.sent = now,
+                          .departs = start + passes_until(line),
+                          .counters = &instruction.warp->run->memory,
+                          .access = lines[line],
+                          .kind = timing.access_kind,
+                          .returns_data = timing.returns_data,
+                          .floating_point = timing.floating_point};
+    const bool crowded = outstanding_.waits() > most_outstanding && outstanding_.reads() + outstanding_.writes() > 0;
+    if (!crowded && (request.kind == AccessKind::Read ? read(instruction, request) : write(instruction, request)))
+      continue;
     free_at_ = turn + passes_until(line);
-    return false;
+    return std::nullopt;
   }
-  free_at_ = turn;
-  take_turn(instruction, turn);
-  outstanding_.close(instruction.wait, std::max(now, start + result_latency(instruction)), now);
-  instruction.sources.end_at(std::max(now, start + timing.latency), now);
-  return true;
+  free_at_ = turn + step.passes;
+  Queue& queue = queues_[instruction.warp->queue];
+  queue.served_at[queue.served++ % queue.served_at.size()] = start + step.passes;
+  return start;
 }
 
-bool LoadStoreUnit::read(const Instruction& instruction, const Request& request) {
+bool LoadStoreUnit::read(Instruction& instruction, const Request& request) {
   const SectorMask wanted = request.access.sectors;
   memory::SectorCache::Line uncached{};
   auto& line = l1_.has_capacity() && !instruction.timing->bypasses_l1 ? l1_.touch(request.access.line) : uncached;
@@ -108,26 +99,26 @@ bool LoadStoreUnit::read(const Instruction& instruction, const Request& request)
   if (missing != 0 && outstanding_.reads() >= max_misses_) return false;
 
   if (line.arriving != 0 && !outstanding_.is_unanswered(line.fill)) line.arriving = 0;
-  if ((wanted & line.arriving) != 0) outstanding_.depend(instruction.wait, line.fill);
+  if ((wanted & line.arriving) != 0) outstanding_.depend(wait_of(instruction, request.sent), line.fill);
   if (missing != 0) {
     Request miss = request;
     miss.access.sectors = missing;
     line.fill = outstanding_.send(miss);
     line.present |= missing;
     line.arriving |= missing;
-    outstanding_.depend(instruction.wait, line.fill);
+    outstanding_.depend(wait_of(instruction, request.sent), line.fill);
   }
-  SmCounters& counters = instruction.results.warp->run->sm;
+  SmCounters& counters = instruction.warp->run->sm;
   counters.l1_sectors += sector_count(wanted);
   counters.l1_hits += sector_count(wanted & ~missing);
   return true;
 }
 
-bool LoadStoreUnit::write(const Instruction& instruction, const Request& request) {
+bool LoadStoreUnit::write(Instruction& instruction, const Request& request) {
   if (outstanding_.writes() >= max_writes_) return false;
-  outstanding_.depend(instruction.wait, outstanding_.send(request));
+  outstanding_.depend(wait_of(instruction, request.sent), outstanding_.send(request));
   const LineAccess& access = request.access;
-  SmCounters& counters = instruction.results.warp->run->sm;
+  SmCounters& counters = instruction.warp->run->sm;
   counters.l1_sectors += sector_count(access.sectors);
   if (!l1_.has_capacity()) return true;
 
@@ -143,22 +134,24 @@ bool LoadStoreUnit::write(const Instruction& instruction, const Request& request
   return true;
 }
 
-Cycle LoadStoreUnit::take_turn(const Instruction& instruction, Cycle earliest) {
-  const Cycle turn = std::max(earliest, free_at_);
-  free_at_ = turn + instruction.passes;
-  // One that its dispatcher is slow to send is served late, but does not hold up those of other dispatchers.
-  const Cycle start = std::max(turn, instruction.sent);
-  Queue& queue = queues_[instruction.dispatcher];
-  queue.served_at[queue.served++ % queue.served_at.size()] = start + instruction.passes;
-  return start;
+Outstanding::WaitId LoadStoreUnit::wait_of(Instruction& instruction, Cycle now) {
+  if (!instruction.wait) instruction.wait = outstanding_.open(instruction.results(), hit_latency_, now);
+  return *instruction.wait;
 }
 
-Cycle LoadStoreUnit::result_latency(const Instruction& instruction) const {
-  const Cycle extra_passes =
-      (instruction.passes - instruction.timing->pipe_cycles) * config_.sm.load_store.conflict_latency;
-  if (instruction.lines > 0) return hit_latency_ + extra_passes;
+void LoadStoreUnit::deliver_results(const Instruction& instruction, Cycle start, Cycle now) {
+  const LoadStoreConfig& unit = config_.sm.load_store;
   const bool shuffles = instruction.timing->action == InstructionTiming::Action::Shuffle;
-  return (shuffles ? config_.sm.load_store.shuffle_latency : config_.sm.shared.latency) + extra_passes;
+  const Cycle latency = instruction.step.lines > 0 ? hit_latency_
+                        : shuffles                 ? unit.shuffle_latency
+                                                   : config_.sm.shared.latency;
+  const Cycle done =
+      start + latency + (instruction.step.passes - instruction.timing->pipe_cycles) * unit.conflict_latency;
+  if (instruction.wait) {
+    outstanding_.close(*instruction.wait, std::max(now, done), now);
+  } else {
+    instruction.results().last_until(done);
+  }
 }
 
 }  // namespace warpline::gpu

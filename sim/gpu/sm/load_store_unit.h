@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "sim/gpu/sm/outstanding.h"
@@ -15,7 +16,7 @@ class LoadStoreUnit {
  public:
   LoadStoreUnit(const GpuConfig& config, Outstanding& outstanding);
 
-  void issue(WarpSlot& warp, int dispatcher, const Step& step, Cycle now);
+  [[gnu::noinline]] void issue(WarpSlot& warp, Step step, Cycle now);
   /// Goes on with waiting instructions, after replies have made room.
   void resume(Cycle now);
 
@@ -26,10 +27,16 @@ class LoadStoreUnit {
  private:
   struct Instruction {
     const InstructionTiming* timing;
-    Hold results, sources;
+    WarpSlot* warp;
     Cycle sent;  ///< when its dispatcher starts to send it
-    int dispatcher, passes, lines, lines_done = 0;
-    Outstanding::WaitId wait = 0;
+    Step step;
+    TokenId group;
+    int lines_done = 0;
+    std::optional<Outstanding::WaitId> wait;  ///< for its results, once their time depends on a reply
+
+    Stall reason() const { return step.lines > 0 ? Stall::LongScoreboard : Stall::ShortScoreboard; }
+    Hold results() const { return {warp, timing->results(), group, reason()}; }
+    Hold sources() const { return {warp, timing->sources(), tokens::none, reason()}; }
   };
 
   /// A dispatcher's queue: an instruction may enter when the one `depth` places ahead of it has been served.
@@ -43,13 +50,13 @@ class LoadStoreUnit {
     }
   };
 
-  /// Looks up lines until all are done or one must wait; true if all are done.
-  bool advance(Instruction& instruction, const LineAccess* lines, Cycle now);
-  bool read(const Instruction& instruction, const Request& request);
-  bool write(const Instruction& instruction, const Request& request);
-  /// Takes the instruction's turn in the pipeline, and gives the cycle at which that starts.
-  Cycle take_turn(const Instruction& instruction, Cycle earliest);
-  Cycle result_latency(const Instruction& instruction) const;
+  /// Looks up lines until all are done or one must wait. If all are done, gives the cycle at which its turn starts.
+  std::optional<Cycle> advance(Instruction& instruction, const LineAccess* lines, Cycle now);
+  /// Each is false if there is no room for another request.
+  bool read(Instruction& instruction, const Request& request);
+  bool write(Instruction& instruction, const Request& request);
+  Outstanding::WaitId wait_of(Instruction& instruction, Cycle now);
+  void deliver_results(const Instruction& instruction, Cycle start, Cycle now);
 
   const GpuConfig& config_;
   Outstanding& outstanding_;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <queue>
 #include <vector>
 
 #include "sim/gpu/memory/request.h"
@@ -68,17 +67,19 @@ class Outstanding {
   int writes() const { return static_cast<int>(entries_.in_use()) - reads_; }
   size_t waits() const { return waits_.in_use(); }
 
-  /// Starts a wait for any number of requests. The hold must have begun. It ends `latency` after the last reply, but
+  /// Starts a wait for any number of requests. The hold begins, and ends `latency` after the last reply, but
   /// not before the cycle given to `close`.
-  WaitId open(const Hold& hold, Cycle latency);
+  WaitId open(const Hold& hold, Cycle latency, Cycle now);
   void depend(WaitId wait, Ticket ticket);
   void close(WaitId wait, Cycle earliest_end, Cycle now);
 
   /// Sent, but not yet taken by the memory system.
   std::vector<Request>& outbox() { return outbox_; }
   /// Says when the reply to a request will arrive.
-  void expect(std::uint32_t id, Cycle arrival) { replies_.push(std::uint64_t(arrival) << id_bits | id); }
-  Cycle next_reply() const { return replies_.empty() ? never : static_cast<Cycle>(replies_.top() >> id_bits); }
+  void expect(std::uint32_t id, Cycle arrival) { announced_.push_back(std::uint64_t(arrival) << id_bits | id); }
+  /// Must come between `expect` and the calls below. Also fetches what the replies before `until` will need.
+  void sort_replies(Cycle until);
+  Cycle next_reply() const { return replies_.empty() ? first_later_ : static_cast<Cycle>(replies_.back() >> id_bits); }
   /// Takes in the replies that arrive at `now`.
   void receive(Cycle now);
 
@@ -86,14 +87,14 @@ class Outstanding {
   static constexpr int id_bits = 20;
   static constexpr std::uint32_t no_link = ~0U;
 
-  struct Entry {
-    Ticket ticket;
-    std::uint32_t first_link;
-    bool is_read;
-  };
   struct Link {
     WaitId wait;
     std::uint32_t next;
+  };
+  struct Entry {
+    Ticket ticket;
+    Link first;
+    bool is_read;
   };
   struct Wait {
     Hold hold;
@@ -109,7 +110,9 @@ class Outstanding {
   Slab<Link> links_;
   Slab<Wait> waits_;
   std::vector<Request> outbox_;
-  std::priority_queue<std::uint64_t, std::vector<std::uint64_t>, std::greater<>> replies_;
+  /// Each is a cycle and an id. `replies_` holds those of this window, the earliest last.
+  std::vector<std::uint64_t> announced_, replies_;
+  Cycle first_later_ = never;
 };
 
 }  // namespace warpline::gpu

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "sim/core/host.h"
+
 namespace warpline::gpu {
 
 RunAhead::RunAhead(const GpuConfig& config, bool enabled)
@@ -32,7 +34,7 @@ void RunAhead::recycle(WarpSlot& warp) {
   if (warp.values) spare_.push_back(std::move(warp.values));
 }
 
-void RunAhead::compute(WarpSlot& warp, int limit) {
+WARPLINE_HOT_LOOP void RunAhead::compute(WarpSlot& warp, int limit) {
   constexpr size_t enough_lines = 256;
   isa::Warp& values = *warp.values;
   const InstructionTiming* const program = warp.program;

@@ -23,7 +23,7 @@ class RunAhead {
   void recycle(WarpSlot& warp);
 
  private:
-  void compute(WarpSlot& warp, int limit);
+  [[gnu::noinline]] void compute(WarpSlot& warp, int limit);
   void describe_access(WarpSlot& warp, const InstructionTiming& timing, Step& step) const;
 
   const GpuConfig& config_;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "sim/core/cycle.h"
+#include "sim/core/host.h"
 
 namespace warpline::gpu {
 namespace {
@@ -25,7 +26,8 @@ int SharedBanks::least_passes(int bytes) const {
   return ceil_div(isa::warp_size * std::max(bytes, bank_bytes), banks_ * bank_bytes);
 }
 
-int SharedBanks::passes(const isa::Access& access, int bytes, BankSharing sharing, BankMemo& memo) const {
+WARPLINE_HOT_LOOP int SharedBanks::passes(const isa::Access& access, int bytes, BankSharing sharing,
+                                          BankMemo& memo) const {
   const isa::LaneMask lanes = access.shared_lanes;
   const bool scattered = access.offset_pattern == isa::Pattern::Scattered;
   if (!scattered && sharing != BankSharing::None && bytes <= bank_bytes && banks_ >= isa::warp_size) return 1;
@@ -38,7 +40,9 @@ int SharedBanks::passes(const isa::Access& access, int bytes, BankSharing sharin
     const std::uint32_t step = access.offset_pattern == isa::Pattern::Contiguous ? bytes : 0;
     for (int lane = 0; lane < isa::warp_size; ++lane) relative[lane] = access.offset[0] - base + lane * step;
   }
-  if (lanes != memo.lanes || relative != memo.relative) {
+  std::uint32_t differences = lanes ^ memo.lanes;
+  for (int lane = 0; lane < isa::warp_size; ++lane) differences |= relative[lane] ^ memo.relative[lane];
+  if (differences != 0) {
     memo = {lanes, 0, relative};
     // Offsets below the first lane's have wrapped; a whole number of rows of banks brings them back.
     for (std::uint32_t& offset : relative) offset += banks_ * bank_bytes << 22;

@@ -31,7 +31,7 @@ class SharedBanks {
  private:
   using Offsets = std::array<std::uint32_t, isa::warp_size>;
 
-  int count_passes(const Offsets& offsets, isa::LaneMask lanes, int bytes, BankSharing sharing) const;
+  [[gnu::noinline]] int count_passes(const Offsets& offsets, isa::LaneMask lanes, int bytes, BankSharing sharing) const;
   int deepest_bank(const Offsets& offsets, isa::LaneMask lanes, int bytes, BankSharing sharing) const;
 
   int banks_;

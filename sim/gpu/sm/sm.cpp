@@ -7,101 +7,100 @@ Sm::Sm(const GpuConfig& config, int index, std::vector<Dispatcher*> dispatchers,
       index_(index),
       dispatchers_(std::move(dispatchers)),
       run_ahead_(run_ahead),
-      core_cycles_(ceil_div(isa::warp_size, config.sm.dispatchers.lanes)),
+      rival_pipes_(config.sm.rival_pipes()),
       outstanding_(index),
       load_store_(config, outstanding_),
-      fetch_(config, outstanding_) {
-  for (int pipe = 0; pipe < pipe_count && core_cycles_ > config.sm.dispatchers.issue_interval; ++pipe) {
-    if (config.sm.pipes.at(pipe).placement == PipeConfig::Placement::Cores) pipes_on_cores_ |= 1U << pipe;
-  }
-}
+      fetch_(config, outstanding_) {}
 
-Cycle Sm::advance(Cycle until) {
-  const int count = static_cast<int>(dispatchers_.size());
-  Dispatcher* const* const dispatchers = dispatchers_.data();
+WARPLINE_HOT_LOOP Cycle Sm::advance(Cycle until) {
+  const std::span<Dispatcher* const> dispatchers = dispatchers_;
+  // The other SMs have pushed this one out of the host's cache since its last window.
+  for (const Dispatcher* dispatcher : dispatchers) prefetch(dispatcher, 3 * host_line_bytes);
+  outstanding_.sort_replies(until);
+  for (const Dispatcher* dispatcher : dispatchers) dispatcher->prefetch_state();
+
   // Nothing that is sent from here on can be answered before `until`.
   Cycle next_input = std::min(next_arrival(), outstanding_.next_reply());
   for (;;) {
     Cycle now = next_input;
-    for (int d = 0; d < count; ++d) now = std::min(now, dispatchers[d]->next_cycle());
+    for (const Dispatcher* dispatcher : dispatchers) now = std::min(now, dispatcher->next_cycle());
     if (now >= until) return now;
 
-    if (now == next_input) {
-      outstanding_.receive(now);
-      load_store_.resume(now);
-      for (; next_arrival() == now; arrivals_.pop_front()) start_block(arrivals_.front());
-      next_input = std::min(next_arrival(), outstanding_.next_reply());
-    }
-    for (int d = 0; d < count; ++d) {
-      if (dispatchers[d]->next_cycle() != now) continue;
-      if (WarpSlot* warp = dispatchers[d]->select(now)) issue(*warp, d, now);
+    if (now == next_input) next_input = take_inputs(now);
+    for (Dispatcher* dispatcher : dispatchers) {
+      if (dispatcher->next_cycle() != now) continue;
+      if (WarpSlot* warp = dispatcher->select(now)) issue(*warp, *dispatcher, now);
     }
   }
 }
 
-inline void Sm::issue(WarpSlot& warp, int dispatcher, Cycle now) {
-  using Action = InstructionTiming::Action;
-  const InstructionTiming& timing = *warp.head;
-  if (timing.action == Action::Retire) return retire(warp, now);
-  if (!warp.has_steps()) run_ahead_.step_at(warp, now);
-  const Step step = warp.steps[warp.next_step++];
-  Cycle start = now;
-  Token& next_issue = warp.token(tokens::next_issue);
-  next_issue = {now + timing.stall, Stall::Wait};
+Cycle Sm::take_inputs(Cycle now) {
+  outstanding_.receive(now);
+  load_store_.resume(now);
+  for (; next_arrival() == now; arrivals_.pop_front()) start_block(arrivals_.front());
+  return std::min(next_arrival(), outstanding_.next_reply());
+}
 
-  if (timing.pipe == Pipe::LoadStore) {
-    load_store_.issue(warp, dispatcher, step, now);
-  } else if (timing.action == Action::Constant) {
-    const Cycle cycles = timing.pipe_cycles * step.passes;
-    const Cycle latency = enter_pipe(warp, cycles, now) - now + cycles - timing.pipe_cycles + timing.latency;
-    Hold{&warp, timing.sources(), tokens::none, Stall::ShortScoreboard}.last_until(now + latency);
-    fetch_.load_constants({&warp, timing.results(), warp.join_group(timing), Stall::ShortScoreboard},
-                          {warp.lines.data() + warp.next_line, step.lines}, latency, now);
-    warp.next_line += step.lines;
+void Sm::issue(WarpSlot& warp, Dispatcher& dispatcher, Cycle now) {
+  const InstructionTiming& timing = *warp.head;
+  if (!warp.has_steps()) [[unlikely]] {
+    if (timing.action == InstructionTiming::Action::Retire) return retire(warp, now);
+    run_ahead_.step_at(warp, now);
+  }
+  const Step step = warp.steps[warp.next_step++];
+  warp.token(tokens::next_issue) = {now + timing.stall, Stall::Wait};
+  Cycle start = now;
+  if (timing.is_simple) {
+    dispatcher.occupy(now + timing.pipe_cycles, now);
+  } else if (timing.pipe == Pipe::LoadStore) {
+    load_store_.issue(warp, step, now);
   } else {
-    start = enter_pipe(warp, timing.pipe_cycles, now);
-    if ((timing.result_count | timing.source_count) != 0) {
-      Hold{&warp, timing.results(), warp.join_group(timing), timing.result_stall}.last_until(start + timing.latency);
-      Hold{&warp, timing.sources(), tokens::none, Stall::ShortScoreboard}.last_until(
-          start + std::min<Cycle>(timing.latency, config_.sm.load_store.operand_latency));
-    } else if (timing.closes_group) {
-      warp.join_group(timing);
-    }
-    if (timing.action != Action::Compute) [[unlikely]] {
-      if (timing.action == Action::Fence) next_issue.delay({now + timing.latency, Stall::Membar});
-      if (timing.action == Action::Invalidate) load_store_.invalidate();
-      if (timing.action == Action::Sleep) {
-        next_issue.delay({now + Cycle(warp.values->sleep_nanoseconds() * config_.clock_hz / 1e9), Stall::Sleeping});
-      }
-    }
+    start = execute(warp, step, now);
   }
 
-  if (step.flags == Step::Jumps)
-    next_issue.delay({now + config_.sm.pipes[Pipe::Branch].latency, Stall::BranchResolving});
-  if (step.flags == Step::ReachesBarrier) return reach_barrier(warp, start, now);
-  if (step.flags == Step::Exits) return exit(warp, now);
+  if (step.flags != 0) [[unlikely]] {
+    if (step.flags == Step::ReachesBarrier) return reach_barrier(warp, start, now);
+    if (step.flags == Step::Exits) return exit(warp, now);
+    warp.token(tokens::next_issue).delay({now + config_.sm.pipes[Pipe::Branch].latency, Stall::BranchResolving});
+  }
   move_to_next(warp, now);
 }
 
-/// Gives the cycle at which the warp's head starts in its pipe.
-inline Cycle Sm::enter_pipe(WarpSlot& warp, Cycle cycles, Cycle now) {
-  const Pipe pipe = warp.head->pipe;
+Cycle Sm::execute(WarpSlot& warp, Step step, Cycle now) {
+  using Action = InstructionTiming::Action;
+  const InstructionTiming& timing = *warp.head;
+  const Cycle cycles = timing.pipe_cycles * (timing.action == Action::Constant ? step.passes : 1);
   Cycle start = now;
-  if (config_.sm.pipes[pipe].placement == PipeConfig::Placement::Shared) {
-    start = std::max(now, shared_free_at_[pipe]);
-    shared_free_at_[pipe] = start + cycles;
+  if (config_.sm.pipes[timing.pipe].placement == PipeConfig::Placement::Shared) {
+    start = std::max(now, shared_free_at_[timing.pipe]);
+    shared_free_at_[timing.pipe] = start + cycles;
   }
-  if ((pipes_on_cores_ >> static_cast<int>(pipe) & 1) != 0) {
-    for (unsigned rest = pipes_on_cores_; rest != 0; rest &= rest - 1) {
-      warp.dispatcher->occupy(static_cast<Pipe>(std::countr_zero(rest)), now + core_cycles_, now);
-    }
+  warp.dispatcher->occupy(start + cycles, now);
+  if ((rival_pipes_ >> static_cast<int>(timing.pipe) & 1) != 0)
+    warp.dispatcher->occupy_also(rival_pipes_, now + config_.sm.core_cycles());
+
+  const Cycle done = start + cycles - timing.pipe_cycles + timing.latency;
+  const Hold results{&warp, timing.results(), warp.join_group(timing), timing.result_stall};
+  results.last_until(done);
+  Hold{&warp, timing.sources(), tokens::none, Stall::ShortScoreboard}.last_until(
+      std::min(done, start + config_.sm.load_store.operand_latency));
+
+  Token& next_issue = warp.token(tokens::next_issue);
+  if (timing.action == Action::Constant) {
+    fetch_.load_constants(results, warp.take_lines(step), done - now, now);
+  } else if (timing.action == Action::Fence) {
+    next_issue.delay({done, Stall::Membar});
+  } else if (timing.action == Action::Invalidate) {
+    load_store_.invalidate();
+  } else if (timing.action == Action::Sleep) {
+    next_issue.delay({now + Cycle(warp.values->sleep_nanoseconds() * config_.clock_hz / 1e9), Stall::Sleeping});
   }
-  warp.dispatcher->occupy(pipe, start + cycles, now);
   return start;
 }
 
-inline void Sm::move_to_next(WarpSlot& warp, Cycle now) {
-  if (!warp.has_steps()) run_ahead_.refill(warp);
+void Sm::move_to_next(WarpSlot& warp, Cycle now) {
+  if (!warp.has_steps()) [[unlikely]]
+    run_ahead_.refill(warp);
   warp.head = warp.program + (warp.has_steps() ? warp.steps[warp.next_step].instruction : warp.values->next());
   fetch_.fetch_head(warp, now);
   warp.dispatcher->consider(warp, now);
@@ -164,6 +163,7 @@ void Sm::start_warp(ResidentBlock& block, int index_in_block, size_t slot, Cycle
   KernelRun& run = *block.run;
   WarpSlot& warp = *block.warps.emplace_back(slots_[slot].get());
   dispatchers_[slot % dispatchers_.size()]->admit(warp, static_cast<int>(slot / dispatchers_.size()), now);
+  warp.queue = static_cast<std::uint8_t>(slot % dispatchers_.size());
   warp.block = &block;
   warp.run = &run;
   warp.program = run.kernel->timing.instructions().data();

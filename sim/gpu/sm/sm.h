@@ -61,23 +61,26 @@ class Sm {
   };
 
   Cycle next_arrival() const { return arrivals_.empty() ? never : arrivals_.front().cycle; }
+  /// Takes the replies and blocks that arrive at `now`, and gives the cycle of the next.
+  [[gnu::noinline]] Cycle take_inputs(Cycle now);
+  void issue(WarpSlot& warp, Dispatcher& dispatcher, Cycle now);
+  /// For all but simple instructions and those of the load/store unit. Gives the cycle at which it starts in its pipe.
+  Cycle execute(WarpSlot& warp, Step step, Cycle now);
+  void move_to_next(WarpSlot& warp, Cycle now);
+
+  [[gnu::noinline]] void reach_barrier(WarpSlot& warp, Cycle arrival, Cycle now);
+  [[gnu::noinline]] void exit(WarpSlot& warp, Cycle now);
+  [[gnu::noinline]] void retire(WarpSlot& warp, Cycle now);
+  void release(ResidentBlock& block, std::uint32_t warps, Cycle complete, Cycle now);
   void start_block(const BlockEvent& start);
   void start_warp(ResidentBlock& block, int index_in_block, size_t slot, Cycle now);
-  void issue(WarpSlot& warp, int dispatcher, Cycle now);
-  Cycle enter_pipe(WarpSlot& warp, Cycle cycles, Cycle now);
-  void move_to_next(WarpSlot& warp, Cycle now);
-  void reach_barrier(WarpSlot& warp, Cycle arrival, Cycle now);
-  void exit(WarpSlot& warp, Cycle now);
-  void release(ResidentBlock& block, std::uint32_t warps, Cycle complete, Cycle now);
-  void retire(WarpSlot& warp, Cycle now);
   void finish_block(ResidentBlock& block, Cycle now);
 
   const GpuConfig& config_;
   int index_;
   std::vector<Dispatcher*> dispatchers_;
   RunAhead& run_ahead_;
-  Cycle core_cycles_;                ///< that an instruction keeps its dispatcher's cores
-  unsigned pipes_on_cores_ = 0;      ///< a bit each, if they can get in each other's way
+  unsigned rival_pipes_;
   PerPipe<Cycle> shared_free_at_{};  ///< of pipes that the dispatchers share
   Outstanding outstanding_;
   LoadStoreUnit load_store_;

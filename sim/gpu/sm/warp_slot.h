@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "isa/warp.h"
@@ -32,6 +33,10 @@ struct alignas(64) WarpSlot {
   }
   bool has_steps() const { return next_step != step_count; }
 
+  std::span<const LineAccess> take_lines(Step step) {
+    return {lines.data() + std::exchange(next_line, next_line + step.lines), step.lines};
+  }
+
   /// The token of the group that `timing` joins, or `tokens::none`.
   TokenId join_group(const InstructionTiming& timing) {
     if (timing.joins_ring == InstructionTiming::no_ring) return tokens::none;
@@ -57,13 +62,14 @@ struct alignas(64) WarpSlot {
   std::uint32_t fetched_line = 0, constant_line = 0;  ///< the latest of each, which need not be looked up again
   std::uint8_t next_step = 0, step_count = 0;
   std::uint8_t position = 0;  ///< among its dispatcher's warps
+  std::uint8_t queue = 0;     ///< its dispatcher's, in the load/store unit
   bool awaits_tokens = false;
   std::array<Token, tokens::first_ring> common_tokens;
 
-  std::vector<Token> other_tokens;
   std::uint32_t next_line = 0;
   KernelRun* run = nullptr;
   std::vector<LineAccess> lines;
+  std::vector<Token> other_tokens;
   std::array<std::uint8_t, isa::Control::counters> open_groups{};
 
   std::unique_ptr<isa::Warp> values;  ///< given up as soon as they are all computed
@@ -78,7 +84,7 @@ struct alignas(64) WarpSlot {
     return tokens::first_ring + ring * tokens::ring_size + group % tokens::ring_size;
   }
 
-  Token last_group_wait() {
+  [[gnu::noinline]] Token last_group_wait() {
     Token last;
     for (int ring = 0; ring < isa::Control::counters; ++ring) {
       if ((head->waited_rings >> ring & 1) == 0) continue;
