@@ -20,22 +20,10 @@ class Calendar {
   /// Takes the first `count` free slots from the one that holds `earliest`, and gives the cycle of the last.
   Cycle book(Cycle earliest, int count = 1) {
     const auto first = static_cast<std::int64_t>(static_cast<double>(earliest) * slots_per_cycle_);
-    std::int64_t slot = first;
-    if (first >= full_from_ && first <= full_until_) {
-      slot = full_until_;
-    } else {
-      full_from_ = first;
-    }
-    for (;; slot = (slot | 63) + 1) {
-      Page& page = page_of(slot);
-      for (std::uint64_t free = ~page.taken & (~std::uint64_t{0} << (slot & 63)); free != 0; free &= free - 1) {
-        page.taken |= free & -free;
-        if (--count > 0) continue;
-        const std::int64_t last = (slot & ~63) + std::countr_zero(free);
-        full_until_ = last + 1;
-        return std::max(earliest, static_cast<Cycle>(static_cast<double>(last) * cycles_per_slot_));
-      }
-    }
+    const bool queues = first >= full_from_ && first <= full_until_;
+    full_from_ = queues ? full_from_ : first;
+    full_until_ = take(queues ? full_until_ : first, count);
+    return std::max(earliest, static_cast<Cycle>(static_cast<double>(full_until_ - 1) * cycles_per_slot_));
   }
 
  private:
@@ -43,6 +31,18 @@ class Calendar {
     std::int64_t number = 0;
     std::uint64_t taken = 0;
   };
+
+  /// Gives the slot after the last one taken.
+  std::int64_t take(std::int64_t slot, int count) {
+    for (;; slot = (slot | 63) + 1) {
+      Page& page = page_of(slot);
+      const std::uint64_t free = ~page.taken & (~std::uint64_t{0} << (slot & 63));
+      std::uint64_t left = free;
+      for (; count > 0 && left != 0; --count) left &= left - 1;
+      page.taken |= free ^ left;
+      if (count == 0) return (slot & ~63) + std::bit_width(free ^ left);
+    }
+  }
 
   /// Pages are reused in a ring. One that a far later booking has taken over counts as full, so the rate always holds.
   Page& page_of(std::int64_t slot) {

@@ -70,9 +70,10 @@ class SectorCache {
     void operator()(Line* lines) const { std::free(lines); }
   };
 
-  Line* set_of(std::uint32_t index) { return lines_.get() + size_t{interleave(index, sets_).target} * ways_; }
+  Line* set_of(std::uint32_t index) { return lines_ + size_t{interleave(index, sets_).target} * ways_; }
 
-  std::unique_ptr<Line, Free> lines_;
+  std::unique_ptr<Line, Free> storage_;
+  Line* lines_;  ///< starts on one of the host's cache lines, so that a set spans no more of them than it must
   int most_ways_, ways_ = 1;
   std::uint32_t sets_ = 0;
   bool used_ = false;

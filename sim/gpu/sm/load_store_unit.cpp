@@ -45,6 +45,7 @@ WARPLINE_HOT_LOOP void LoadStoreUnit::issue(WarpSlot& warp, Step step, Cycle now
     waiting_lines_.insert(waiting_lines_.end(), lines.begin(), lines.end());
   }
   warp.dispatcher->occupy(queue.room_at(config_.sm.load_store.queue), now);
+  if (instruction.wait && warp.next_line < warp.lines.size()) l1_.prefetch_set(warp.lines[warp.next_line].line);
 }
 
 void LoadStoreUnit::resume(Cycle now) {
