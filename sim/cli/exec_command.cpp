@@ -46,7 +46,7 @@ int run_exec(const Arguments& arguments) {
 Command exec_command() {
   return {.name = "exec",
           .usage = "--config CONFIG [OPTION]... -- PROGRAM [ARGUMENT]...",
-          .summary = "run an unmodified CUDA program on a simulated GPU",
+          .summary = "Run an unmodified CUDA program on a simulated GPU",
           .details =
               "PROGRAM is linked with 'nvcc -cudart shared', or is a script that starts such programs, or a .cu file.\n"
               "Its standard output and exit status are left alone, except that a fault or deadlock gives status 1\n"

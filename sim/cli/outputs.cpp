@@ -34,7 +34,9 @@ void check_writable(const fs::path& file, const Location& where) {
 
 Outputs::Outputs(const Arguments& arguments, const std::vector<fs::path>& inputs) {
   std::map<fs::path, std::string> uses;
-  for (const fs::path& input : inputs) uses[real_path(input)] = "an input";
+  for (const fs::path& input : inputs) {
+    if (!input.empty()) uses[real_path(input)] = "an input";
+  }
   for (const std::string option : {"json", "csv", "html", "svg", "output"}) {
     if (!arguments.has(option)) continue;
     const std::string& name = arguments.text(option);

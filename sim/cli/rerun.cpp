@@ -20,11 +20,11 @@ Command recorded_command(const report::Record& record, const std::string& file) 
   throw InputError({file}, "expected a result of 'run', 'sweep' or 'exec'");
 }
 
-/// The recorded arguments, less those that write files, on the recorded config.
+/// The recorded arguments, on the recorded config, less those that write files or say where to run.
 Arguments recorded_arguments(const Command& command, const report::Record& record,
                              const std::filesystem::path& scratch) {
   Arguments again = parse_arguments(command, record.command);
-  for (const char* output : {"json", "csv", "html", "svg"}) again.options.erase(output);
+  for (const char* name : {"json", "csv", "html", "svg", "executor", "sbatch", "jobs"}) again.options.erase(name);
   for (const Option& option : command.options) {
     if (option.value == "OUT") again.options.erase(option.name);
   }
@@ -38,6 +38,21 @@ Arguments recorded_arguments(const Command& command, const report::Record& recor
   return again;
 }
 
+/// A file from elsewhere must not choose what this machine executes, so the user names the program and nvcc's options.
+void take_program(Arguments& again, const Arguments& arguments, const std::string& file) {
+  if (again.program.empty() && !arguments.program.empty()) throw InputError({file}, "records no program");
+  if (again.program.empty() != arguments.program.empty()) {
+    std::vector<std::string> words = again.all("nvcc");
+    for (std::string& option : words) option.insert(0, "--nvcc=");
+    words.emplace_back("--");
+    words.insert(words.end(), again.program.begin(), again.program.end());
+    throw InputError({file},
+                     "records a program; to run it again, add: " + report::printable(report::shell_line(words)));
+  }
+  again.program = arguments.program;
+  again.options["nvcc"] = arguments.all("nvcc");
+}
+
 int rerun_result(const Arguments& arguments) {
   const std::string& file = arguments.operands.front();
   const report::Record recorded = report::load_record(file);
@@ -45,13 +60,7 @@ int rerun_result(const Arguments& arguments) {
   const Outputs outputs(arguments, {file});
   const toolkit::TemporaryFolder scratch;
   Arguments again = recorded_arguments(command, recorded, scratch.path());
-  // A file from elsewhere must not choose what this machine executes.
-  if (again.program.empty() != arguments.program.empty()) {
-    throw InputError({file}, again.program.empty() ? "records a workload, so it takes no program"
-                                                   : "records a program; to run it again, add: -- " +
-                                                         report::printable(report::shell_line(again.program)));
-  }
-  again.program = arguments.program;
+  take_program(again, arguments, file);
   const std::string json = scratch.path() / "again.json";
   again.options["json"] = {json};
   if (arguments.has("html")) again.options["html"] = arguments.all("html");
@@ -77,7 +86,7 @@ Command rerun_command() {
           .details =
               "The config comes from the record, so its files may have changed or gone. The workload's files are read\n"
               "again. The result of a program needs that program after '--'.",
-          .options = {json_option(), html_option()},
+          .options = {json_option(), html_option(), {"nvcc", "OPTION", "as for exec", true}},
           .min_operands = 1,
           .max_operands = 1,
           .takes_program = true,

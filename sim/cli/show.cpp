@@ -38,7 +38,7 @@ bool is_config(const std::string& name) {
 /// The value as the model took it, and as written if that differs by more than spelling.
 std::string value_with_unit(const Parameter& parameter) {
   if (parameter.unit == Unit::None || !report::is_number(parameter.value)) return parameter.text;
-  const std::string resolved = Statistic{.value = parameter.value, .unit = parameter.unit}.str();
+  std::string resolved = Statistic{.value = parameter.value, .unit = parameter.unit}.str();
   const bool bare = parameter.text.find_first_not_of("0123456789.") == std::string::npos;
   if (bare || parameter.source == "default") return resolved;
   return parameter.unit == Unit::Cycles && resolved != parameter.text ? fmt::format("{} ({})", parameter.text, resolved)

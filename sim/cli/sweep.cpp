@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cmath>
 #include <csignal>
+#include <numeric>
 #include <thread>
 
 #include "sim/cli/experiments.h"
@@ -102,23 +103,27 @@ int conclude(const study::Findings& findings, bool is_program) {
   return 0;
 }
 
-int run_sweep(const Arguments& arguments) {
-  const study::SweepPlan plan = read_plan(arguments);
-  const auto jobs =
-      arguments.has("jobs") ? arguments.value("jobs").integer({1, 512}) : std::thread::hardware_concurrency();
-  const auto executor = study::local_executor(std::max(1, static_cast<int>(jobs)), time_limit(plan.timeout));
-  const study::Sweep sweep(plan.base, plan.dimensions);
-  std::vector<std::filesystem::path> inputs = files_read(sweep.experiment(0), sweep.inputs());
-  if (!arguments.operands.empty() && plan.dimensions.front().where.line > 0)
-    inputs.emplace_back(arguments.operands.front());
-  const Outputs outputs(arguments, inputs);
+std::unique_ptr<study::Executor> choose_executor(const Arguments& arguments, double seconds_a_point) {
+  const auto jobs = [&](unsigned fallback, double most) {
+    return static_cast<int>(arguments.has("jobs") ? arguments.value("jobs").integer({1, most}) : fallback);
+  };
+  if (!arguments.has("executor") || arguments.value("executor").choice({"local", "slurm"}) == 0) {
+    if (arguments.has("sbatch")) arguments.value("sbatch").refuse("needs --executor slurm");
+    return study::local_executor(jobs(std::max(1U, std::thread::hardware_concurrency()), 512), seconds_a_point);
+  }
+  std::vector<std::string> options = arguments.all("sbatch");
+  for (std::string& option : options) option.insert(0, "--");
+  return study::slurm_executor(jobs(100, 100'000), {arguments.typed.begin() + 1, arguments.typed.end()}, options);
+}
 
-  const study::PointStore store(arguments.has("fresh"));
-  if (!store.lasts())
-    fmt::print(stderr, "warpline: points will not be kept; set WARPLINE_CACHE to a folder that can be written\n");
+/// On a signal to stop, this process ends by that signal, so that a shell's loop stops too.
+std::vector<study::Outcome> run_points(study::Executor& executor, const study::Sweep& sweep,
+                                       const study::PointStore& store) {
+  std::vector<size_t> points(sweep.size());
+  std::iota(points.begin(), points.end(), 0);
   std::vector<study::Outcome> outcomes(sweep.size());
-  std::optional<Progress> progress(sweep.size());
-  const int signal = executor->run(sweep, store, [&](size_t point, study::Outcome outcome) {
+  auto progress = std::make_unique<Progress>(sweep.size());
+  const int signal = executor.run(sweep, std::move(points), store, [&](size_t point, study::Outcome outcome) {
     progress->advance(outcome.status != Status::Reused);
     outcomes[point] = std::move(outcome);
   });
@@ -126,11 +131,26 @@ int run_sweep(const Arguments& arguments) {
   if (signal != 0) {
     fmt::print(stderr, "warpline: stopped with {} of {} points stored; run it again without --fresh to go on\n",
                std::ranges::count_if(outcomes, &study::Outcome::has_results), sweep.size());
-    std::raise(signal);  // so that a shell's loop stops too
-    return 128 + signal;
+    std::raise(signal);
+    std::_Exit(128 + signal);
   }
+  return outcomes;
+}
 
-  const study::Findings findings(sweep, store, std::move(outcomes));
+int run_sweep(const Arguments& arguments) {
+  const study::SweepPlan plan = read_plan(arguments);
+  const auto executor = choose_executor(arguments, time_limit(plan.timeout));
+  const study::Sweep sweep(plan.base, plan.dimensions);
+  const study::PointStore store(arguments.has("fresh"));
+  if (study::serve_slurm_task(sweep, store, time_limit(plan.timeout))) return 0;
+
+  std::vector<std::filesystem::path> inputs = files_read(sweep.experiment(0), sweep.inputs());
+  inputs.push_back(plan.file);
+  const Outputs outputs(arguments, inputs);
+  if (!store.lasts()) {
+    fmt::print(stderr, "warpline: points will not be kept; set WARPLINE_CACHE to a folder that can be written\n");
+  }
+  const study::Findings findings(sweep, store, run_points(*executor, sweep, store));
   report::Record record = sweep.record();
   record.command = arguments.typed;
   outputs.write("csv", [&] { return findings.csv(); });
@@ -151,7 +171,9 @@ Command sweep_command() {
       json_option(),
       html_option(),
       svg_option(),
-      {"jobs", "N", "run N points at once (default: one a core)"},
+      {"jobs", "N", "run N points at once (default: one a core, or 100 under Slurm)"},
+      {"executor", "NAME", "where points run: local (the default) or slurm"},
+      {"sbatch", "NAME=VALUE", "give sbatch the option --NAME=VALUE; may be repeated", true},
       {"timeout", "TIME", "give up on a point after this long, such as 90s, 10min or inf (default: 1h)"},
       {"fresh", "", "ignore stored points"}};
   std::ranges::copy(study::machine_options(false), std::back_inserter(options));

@@ -74,8 +74,7 @@ Table cycles_table(std::string title, std::string subject, Pairs<double> cycles,
     return std::round(cycles.values[name][1] - cycles.values[name][0]);
   };
   std::erase_if(cycles.names, [&](const std::string& name) { return change(name) == 0; });
-  std::ranges::stable_sort(cycles.names, std::greater(),
-                           [&](const std::string& name) { return std::abs(change(name)); });
+  std::ranges::sort(cycles.names, std::greater(), [&](const std::string& name) { return std::abs(change(name)); });
   cycles.names.resize(std::min(most, cycles.names.size()));
   Table table{std::move(title), {std::move(subject), "before", "after", "change"}};
   for (const std::string& name : cycles.names) {

@@ -40,8 +40,7 @@ std::vector<KernelLaunches> launches_by_kernel(const Results& results) {
     kernel.cycles += cycles;
     kernel.warp_instructions += launch.number("warp_instructions");
   }
-  std::ranges::stable_sort(kernels, std::greater(),
-                           [](const auto& k) { return std::pair(k.cycles, k.warp_instructions); });
+  std::ranges::sort(kernels, std::greater(), [](const auto& k) { return std::pair(k.cycles, k.warp_instructions); });
   return kernels;
 }
 
@@ -72,7 +71,7 @@ Bars largest_shares(std::string title, const Results& group, double whole, size_
       bars.bars.push_back({in_words(statistic.name), share, statistic.description});
     }
   }
-  std::ranges::stable_sort(bars.bars, std::greater(), &Bars::Bar::fraction);
+  std::ranges::sort(bars.bars, std::greater(), &Bars::Bar::fraction);
   bars.bars.resize(std::min(most, bars.bars.size()));
   return bars;
 }
@@ -153,15 +152,11 @@ void add_verdict(Page& page, const Results& results, const Listing& listing) {
   if (results.find("bottleneck")) page.blocks.emplace_back(Note{"Bottleneck", results.text("bottleneck")});
   const auto slowest = std::ranges::max_element(listing.lines, {}, &Listing::Line::share);
   if (slowest == listing.lines.end() || slowest->share == 0) return;
-  const std::string code = printable(slowest->code);
-  const size_t start = code.find_first_not_of(' ');
-  page.blocks.emplace_back(
-      Note{slowest->inner.empty() ? "Slowest instruction" : "Slowest line",
-           fmt::format("{} takes {:.0f}% of its kernel's time ({}){}", slowest->place, 100 * slowest->share,
-                       slowest->reasons,
-                       start == std::string::npos
-                           ? ""
-                           : ": " + shorten(code.substr(start, code.find_last_not_of(' ') + 1 - start), 90))});
+  const std::string& code = slowest->code;
+  page.blocks.emplace_back(Note{
+      slowest->inner.empty() ? "Slowest instruction" : "Slowest line",
+      fmt::format("{} has {:.0f}% of its kernel's slots ({})", slowest->place, 100 * slowest->share, slowest->reasons),
+      code.substr(std::min(code.size(), code.find_first_not_of(" \t")))});
 }
 
 Listing listing_of(const KernelLaunches& kernel, const Record& record) {
@@ -210,7 +205,7 @@ Page gpu_page(const Record& record, Detail detail) {
   if (results.find("checked_elements")) {
     const bool checked = results.number("checked_elements") > 0;
     facts.facts.push_back({"Output", checked ? "correct" : "not checked",
-                           checked ? figure(results, "checked_elements") + " elements checked" : "none is expected"});
+                           checked ? "elements checked: " + figure(results, "checked_elements") : "none is expected"});
   }
   // A page is read from the top, and a terminal from the bottom.
   if (detail == Detail::Full) add_verdict(page, results, listing_of(kernels.front(), record));

@@ -30,7 +30,9 @@ std::string meter(double fraction) {
 std::string html_of(const Heading& heading) { return element("h2", heading.text); }
 
 std::string html_of(const Note& note) {
-  return card("note", "", (note.label.empty() ? "" : element("b", note.label + ": ")) + escape_markup(note.text));
+  return card("note", "",
+              (note.label.empty() ? "" : element("b", note.label + ": ")) + escape_markup(note.text) +
+                  (note.code.empty() ? "" : element("code", note.code)));
 }
 
 std::string html_of(const Facts& facts) {

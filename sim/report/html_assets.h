@@ -20,6 +20,7 @@ header p{margin:4px 0 6px}
 header p,small,th,.place,.reasons{color:var(--soft)}
 .card{background:var(--card);border:1px solid var(--rule);border-radius:10px;padding:14px 16px;overflow-x:auto}
 .note{border-left:4px solid var(--accent)}
+.note code{display:block;margin-top:4px;font:13px/1.5 ui-monospace,monospace}
 .figure{padding:0;text-align:center}
 .figure h3{padding:14px 16px 0;text-align:left}
 .figure>svg{max-width:100%;height:auto;vertical-align:top}

@@ -30,7 +30,7 @@ struct SlotTally {
 
   std::string main_reasons() const {
     std::vector<std::pair<std::string, double>> ranked(slots.begin(), slots.end());
-    std::ranges::stable_sort(ranked, std::greater(), &std::pair<std::string, double>::second);
+    std::ranges::sort(ranked, std::greater(), &std::pair<std::string, double>::second);
     std::string text;
     for (size_t i = 0; i < std::min<size_t>(2, ranked.size()) && ranked[i].second > total / 20; ++i) {
       text += fmt::format("{}{} {:.0f}%", i > 0 ? ", " : "", in_words(ranked[i].first), 100 * ranked[i].second / total);

@@ -23,7 +23,7 @@ Page start_page(const Record& record) {
 
 void add_provenance(Page& page, const Record& record) {
   page.blocks.emplace_back(Heading{"How this was made"});
-  page.blocks.emplace_back(Note{fmt::format("Warpline {}", version()), shell_line(record.command)});
+  page.blocks.emplace_back(Note{fmt::format("Warpline {}", version()), "", shell_line(record.command)});
   Table table{
       .title = "Resolved parameters", .columns = {"key", "value", "origin", "source", "meaning"}, .folded = true};
   for (const Parameter& parameter : record.parameters) {

@@ -19,6 +19,7 @@ struct Heading {
 /// A sentence or a few, such as the bottleneck.
 struct Note {
   std::string label, text;
+  std::string code;  ///< a line to quote underneath
 };
 
 /// Headline figures.

@@ -56,7 +56,8 @@ std::vector<double> Scale::fit_linear(Unit unit, bool whole, int most_ticks) {
   const double least_step = std::max((high_ - low_) / most_ticks, whole ? 1.0 : 0.0);
   double step = std::exp2(std::ceil(std::log2(least_step)));
   // Sizes, and counts that end on a multiple such as 32 or 48, read best in powers of two.
-  if (unit != Unit::Bytes && !(whole && high_ <= 1024 && std::fmod(high_, step) == 0)) {
+  const bool binary = unit == Unit::Bytes || (high_ >= 16 && high_ <= 1024 && std::fmod(high_, step) == 0);
+  if (!binary) {
     const double decade = std::pow(10, std::floor(std::log10(least_step)));
     for (const double factor : {10, 5, 2, 1}) step = decade * factor >= least_step ? decade * factor : step;
   }

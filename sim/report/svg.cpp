@@ -115,7 +115,7 @@ std::string to_svg(const Plot& plot) {
   double label_y = SvgFrame::bottom - 8;
   for (const Plot::Mark& mark : plot.marks) {
     const double position = fitted.x.position(mark.x), x = SvgFrame::x(position);
-    if (!(position >= 0 && position <= 1)) continue;
+    if (position < 0 || position > 1) continue;
     frame.line(x, SvgFrame::top, x, SvgFrame::bottom, "mark");
     frame.text(position < 0.7 ? x + 5 : x - 5, label_y, position < 0.7 ? "start" : "end", mark.label, "strong");
     label_y -= 16;

@@ -43,7 +43,9 @@ struct TextWriter {
 
   Lines operator()(const Note& note) const {
     const std::string lead = note.label.empty() ? "" : inked(note.label + ":", Ink::Bold) + " ";
-    return wrap(lead + printable(note.text), terminal.width);
+    Lines lines = wrap(lead + printable(note.text), terminal.width);
+    if (!note.code.empty()) lines.push_back("  " + inked(shorten(note.code, terminal.width - 2), Ink::Cyan));
+    return lines;
   }
 
   Lines operator()(const Facts& facts) const {

@@ -96,7 +96,7 @@ std::pair<std::string, std::string> bottom_axis(const Canvas& canvas, const Scal
     rule += repeat("─", column - text_width(rule)) + "┬";
     const std::string label = shorten(printable(tick.label), 16);
     const int start = margin + column - text_width(label) / 2;
-    if (labels.empty() || start > text_width(labels)) labels = pad_right(labels, start) + label;
+    if (labels.empty() || start > text_width(labels)) labels = pad_right(labels, start).append(label);
   }
   return {rule + repeat("─", canvas.column(1) + 1 - text_width(rule)), labels};
 }

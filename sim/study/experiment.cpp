@@ -62,8 +62,9 @@ Subject Subject::of_workload(const std::string& name_or_path, const Location& wh
 }
 
 Subject Subject::of_program(std::vector<std::string> words) {
-  const auto file = toolkit::find_program(words.at(0));
-  if (!file) throw InputError({words[0]}, "no such program; write ./NAME for one in this folder");
+  const bool is_source = words.at(0).ends_with(".cu") && fs::exists(words[0]);
+  const auto file = is_source ? fs::path(words[0]) : toolkit::find_program(words[0], {"."});
+  if (!file) throw InputError({words[0]}, "is neither an executable nor a .cu file");
   return {words[0], "kernel", *file, words};
 }
 

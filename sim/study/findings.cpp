@@ -50,15 +50,15 @@ Findings::Findings(const Sweep& sweep, const PointStore& store, std::vector<Outc
     : sweep_(sweep), store_(store), outcomes_(std::move(outcomes)) {
   for (size_t point = 0; point < outcomes_.size(); ++point) keep_figures(point, store_.results(outcomes_[point]));
 
-  std::tuple<int, size_t> best_claim;
+  std::tuple<bool, size_t> best_claim;
   for (size_t d = 0; d < sweep_.dimensions().size(); ++d) {
     std::vector<Curve> curves = curves_along(d);
-    int warps = 0;
-    for (const Curve& curve : curves) warps = std::max(warps, curve.knee ? 1 + curve.knee->setting_is_warps : 0);
+    const bool warps = std::ranges::any_of(curves, [](const Curve& curve) { return curve.knee.has_value(); });
     const std::tuple claim(warps, sweep_.dimensions()[d].values.size());
     if (claim < best_claim) continue;
     best_claim = claim;
     main_dimension_ = d;
+    has_knees_ = warps;
     curves_ = std::move(curves);
   }
 }

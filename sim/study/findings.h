@@ -38,6 +38,7 @@ class Findings {
   /// The dimension to plot along: one that changes the warps, or else the one with most values.
   size_t main_dimension() const { return main_dimension_; }
   const std::vector<Curve>& curves() const { return curves_; }
+  bool has_knees() const { return has_knees_; }
 
   /// A row a point: the keys as typed, every statistic, and how the point ended.
   std::string csv() const;
@@ -54,6 +55,7 @@ class Findings {
   std::map<std::string, Column> columns_;
   size_t main_dimension_ = 0;
   std::vector<Curve> curves_;
+  bool has_knees_ = false;
 };
 
 /// A dimension's value as typed, which counts as a number if it is one.

@@ -20,9 +20,8 @@ Prepared prepare_kernels(const Parameters& config, const Request& request) {
   // Each reading declares the parameters again, so the run gets a set of its own.
   gpu::describe_gpu(config);
   const workload::KernelWorkload kernels = workload::load_kernel_workload(request.file, request.overrides);
-  return {kernels.parameters, workload::input_files(kernels), [=] {
-            return workload::run(kernels, *gpu::make_simulated_gpu(Parameters(config.settings()), how), runs);
-          }};
+  return {kernels.parameters, workload::input_files(kernels),
+          [=] { return workload::run(kernels, *gpu::make_simulated_gpu(Parameters(config.settings()), how), runs); }};
 }
 
 }  // namespace

@@ -4,21 +4,26 @@
 #include <cmath>
 
 namespace warpline::study {
+namespace {
+
+/// Blocks come whole and finish unevenly, so the warps achieved may fall well short of the number set.
+bool warps_follow_setting(const std::vector<WarpSample>& samples) {
+  const WarpSample& lowest = *std::ranges::min_element(samples, {}, &WarpSample::setting);
+  const auto [fewest, most] = std::ranges::minmax(samples, {}, &WarpSample::achieved_warps);
+  return lowest.achieved_warps > 0.4 * lowest.setting && most.achieved_warps > 1.1 * fewest.achieved_warps &&
+         std::ranges::all_of(samples, [](const WarpSample& s) { return s.achieved_warps < s.setting + 0.5; });
+}
+
+}  // namespace
 
 std::optional<Knee> find_knee(std::vector<WarpSample> samples) {
-  std::erase_if(samples, [](const WarpSample& s) { return !(s.warps > 0 && s.ipc > 0 && std::isfinite(s.setting)); });
-  if (samples.size() < 2) return std::nullopt;
-  // Whole warps, so that noise among points that all reach one limit leaves them in the order of their settings.
-  const auto order = [](const WarpSample& s) { return std::pair(std::round(s.warps), s.setting); };
-  std::ranges::sort(samples, {}, order);
+  std::erase_if(samples,
+                [](const WarpSample& s) { return !std::isnormal(s.warps * s.ipc) || !std::isfinite(s.setting); });
+  if (samples.empty() || !warps_follow_setting(samples)) return std::nullopt;
+  // Warps beyond the setting are those of a kernel that lets its surplus exit at once.
+  for (WarpSample& sample : samples) sample.warps = std::min(sample.warps, sample.setting);
+  std::ranges::sort(samples, {}, &WarpSample::setting);
   const WarpSample &fewest = samples.front(), &most = samples.back();
-  if (most.warps < 1.4 * fewest.warps) return std::nullopt;
-
-  // Blocks come whole and finish unevenly, so the warps achieved may fall well short of the number set.
-  const bool setting_is_warps = fewest.warps > 0.4 * fewest.setting && std::ranges::all_of(samples, [](const auto& s) {
-                                  return s.warps < 1.1 * s.setting + 0.5;
-                                });
-  if (!setting_is_warps && most.resident_warps < 1.4 * fewest.resident_warps) return std::nullopt;
 
   const WarpSample& best = *std::ranges::max_element(samples, {}, &WarpSample::ipc);
   const WarpSample& knee =
@@ -30,8 +35,7 @@ std::optional<Knee> find_knee(std::vector<WarpSample> samples) {
               .reached = reached,
               .predicted_warps = fewest.peak_ipc / ipc_per_warp,
               .peak_ipc = fewest.peak_ipc,
-              .ipc_per_warp = ipc_per_warp,
-              .setting_is_warps = setting_is_warps};
+              .ipc_per_warp = ipc_per_warp};
 }
 
 }  // namespace warpline::study

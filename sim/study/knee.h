@@ -8,9 +8,9 @@ namespace warpline::study {
 /// One point along a dimension.
 struct WarpSample {
   size_t point;
-  double setting;         ///< the value of the key
-  double resident_warps;  ///< the limit an SM
-  double warps;           ///< achieved an SM
+  double setting;  ///< the value of the key
+  double warps;    ///< the most that an SM holds
+  double achieved_warps;
   double ipc, peak_ipc;
 };
 
@@ -22,10 +22,9 @@ struct Knee {
   bool reached;                   ///< false if IPC is still rising when the warps run out; `at` is then the best point
   double predicted_warps;         ///< by Little's law: peak_ipc / ipc_per_warp
   double peak_ipc, ipc_per_warp;  ///< at the fewest warps
-  bool setting_is_warps;          ///< the key counts warps, so that warps can be marked on its axis
 };
 
-/// Nothing unless these samples are a study of warps: the key sets how many there are, or how many fit.
+/// Nothing unless these samples are a study of warps: the warps achieved change, and follow the key's value.
 std::optional<Knee> find_knee(std::vector<WarpSample> samples);
 
 }  // namespace warpline::study

@@ -5,7 +5,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <cstring>
@@ -13,40 +12,13 @@
 #include <system_error>
 
 #include "sim/study/executor.h"
+#include "sim/study/signal_queue.h"
 
 namespace warpline::study {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
-
-/// While it lives, the end of a child and requests to stop wait to be asked for.
-class SignalQueue {
- public:
-  SignalQueue() {
-    std::signal(SIGCHLD, SIG_DFL);
-    sigemptyset(&awaited_);
-    for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP}) {
-      struct sigaction action = {};
-      sigaction(signal, nullptr, &action);
-      if (action.sa_handler != SIG_IGN) sigaddset(&awaited_, signal);  // as under nohup
-    }
-    sigprocmask(SIG_BLOCK, &awaited_, &outer_mask_);
-  }
-  ~SignalQueue() { unblock(); }
-
-  void unblock() const { sigprocmask(SIG_SETMASK, &outer_mask_, nullptr); }
-
-  /// The next signal, or -1 if none comes in time.
-  int next(double seconds) const {
-    const auto nanoseconds = static_cast<long>(std::clamp(seconds, 0.0, 3600.0) * 1e9);
-    const timespec patience{nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
-    return sigtimedwait(&awaited_, nullptr, &patience);
-  }
-
- private:
-  sigset_t awaited_{}, outer_mask_{};
-};
 
 /// One point's process. It leads a process group, so that a compiler or a program that it starts ends with it.
 /// Its exit status is the outcome's status, and it leaves the text in a file in memory.
@@ -62,6 +34,8 @@ class Worker {
     std::signal(SIGUSR2, [](int) { kill(0, SIGKILL); });
     prctl(PR_SET_PDEATHSIG, SIGUSR2);
     if (getppid() != parent) _exit(EXIT_FAILURE);
+    // Slurm tells every process of a job to stop. That must not pass for a failure of the point.
+    std::signal(SIGTERM, [](int) {});
     signals.unblock();
     dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
     const Outcome outcome = work();
@@ -104,14 +78,18 @@ class LocalExecutor : public Executor {
  public:
   LocalExecutor(int jobs, double time_limit) : jobs_(jobs), time_limit_(time_limit) {}
 
-  int run(const Sweep& sweep, const PointStore& store, const Listener& finished) override {
+  int run(const Sweep& sweep, std::vector<size_t> points, const PointStore& store, const Listener& finished) override {
     const SignalQueue signals;
-    std::list<Worker> workers;  // oldest first
-    for (size_t next = 0; next < sweep.size() || !workers.empty();) {
-      for (; next < sweep.size() && std::ssize(workers) < jobs_; ++next) {
-        workers.emplace_back(next, signals, [&] { return store.obtain(sweep.experiment(next)); });
+    const toolkit::TemporaryFolder scratch;  // a point that is killed cannot tidy up
+    std::list<Worker> workers;               // oldest first
+    for (auto next = points.begin(); next != points.end() || !workers.empty();) {
+      for (; next != points.end() && std::ssize(workers) < jobs_; ++next) {
+        workers.emplace_back(*next, signals, [&] {
+          setenv("TMPDIR", scratch.path().c_str(), 1);
+          return store.obtain(sweep.experiment(*next));
+        });
       }
-      const int signal = signals.next(time_limit_ - workers.front().age());
+      if (const int signal = signals.next(time_limit_ - workers.front().age())) return signal;
       workers.remove_if([&](const Worker& worker) {
         std::optional<Outcome> outcome = worker.outcome();
         if (!outcome && worker.age() >= time_limit_) {
@@ -121,7 +99,6 @@ class LocalExecutor : public Executor {
         if (outcome) finished(worker.point(), *outcome);
         return outcome.has_value();
       });
-      if (signal > 0 && signal != SIGCHLD) return signal;
     }
     return 0;
   }

@@ -32,7 +32,7 @@ std::string Outcome::word() const {
 
 PointStore::PointStore(bool fresh) : fresh_(fresh) {
   build_.add(read_file("/proc/self/exe"));
-  folder_ = cache_folder() / "points-1" / build_.file("").filename();
+  folder_ = fs::absolute(cache_folder()) / "points-1" / build_.file("").filename();
   for (const char* name : {"nvcc", "ptxas", "nvdisasm"}) {
     if (const auto tool = toolkit::find_tool(name)) {
       build_.add(fmt::format("{} {}", tool->string(), fs::last_write_time(*tool).time_since_epoch().count()));
@@ -43,11 +43,20 @@ PointStore::PointStore(bool fresh) : fresh_(fresh) {
   if (access(folder_.c_str(), W_OK) != 0) folder_ = temporary_.emplace().path();
 }
 
+std::optional<Outcome> PointStore::find(const Experiment& experiment) const {
+  try {
+    const std::string name = name_of(prepare(experiment));
+    return holds(name) ? std::optional(Outcome{Outcome::Status::Reused, name}) : std::nullopt;
+  } catch (const InputError& error) {
+    return Outcome{Outcome::Status::Refused, error.what()};
+  }
+}
+
 Outcome PointStore::obtain(const Experiment& experiment) const {
   try {
     const Trial trial = prepare(experiment);
     const std::string name = name_of(trial);
-    if (!fresh_ && holds(name)) return {Outcome::Status::Reused, name};
+    if (holds(name)) return {Outcome::Status::Reused, name};
     Results outline;
     copy_outline(outline, trial.run());
     outline.add("checked", trial.record.checked(), Unit::None, "Whether real hardware has checked the config");
@@ -86,7 +95,7 @@ std::string PointStore::name_of(const Trial& trial) const {
 /// A file that a crash of the host has left damaged does not count.
 bool PointStore::holds(const std::string& name) const {
   try {
-    return fs::exists(folder_ / name) && results({Outcome::Status::Reused, name}).find("checked");
+    return !fresh_ && fs::exists(folder_ / name) && results({Outcome::Status::Reused, name}).find("checked");
   } catch (const InputError&) {
     return false;
   }

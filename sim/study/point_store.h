@@ -31,6 +31,10 @@ class PointStore {
 
   bool lasts() const { return !temporary_; }
 
+  const std::filesystem::path& folder() const { return folder_; }
+
+  /// The outcome, if the store has it already.
+  std::optional<Outcome> find(const Experiment& experiment) const;
   /// Makes sure that the store has this experiment's results.
   Outcome obtain(const Experiment& experiment) const;
   Results results(const Outcome& outcome) const;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "sim/report/text.h"
 #include "sim/study/experiment.h"
@@ -25,15 +26,16 @@ std::vector<fs::path> program_inputs(const fs::path& file, const std::vector<std
   return candidates;
 }
 
-/// Throws what `exec` said about a run that did not end well.
-[[noreturn]] void fail_with(const toolkit::Outcome& outcome) {
+/// The status of a run that did not end well, and all that `exec` said about it.
+std::string explanation(const toolkit::Outcome& outcome) {
   constexpr std::string_view lead = "warpline: ";
-  const size_t start = outcome.errors.find(lead);
-  if (start == std::string::npos) throw WorkFailure(fmt::format("the program ended with status {}", outcome.status));
-  const std::string message =
-      outcome.errors.substr(start + lead.size(), outcome.errors.find('\n', start) - start - lead.size());
-  if (outcome.status == 2) throw InputError(message);
-  throw WorkFailure(message);
+  std::string text = fmt::format("status {}", outcome.status);
+  std::istringstream errors(outcome.errors);
+  for (std::string line; std::getline(errors, line);) {
+    if (const size_t start = line.find(lead); start != std::string::npos)
+      text += "; " + line.substr(start + lead.size());
+  }
+  return text;
 }
 
 Results run_program(const report::Record& record, const std::vector<std::string>& options,
@@ -49,7 +51,8 @@ Results run_program(const report::Record& record, const std::vector<std::string>
   words.emplace_back("--");
   words.insert(words.end(), program.begin(), program.end());
   const toolkit::Outcome outcome = toolkit::run_process({words});
-  if (outcome.status != 0) fail_with(outcome);
+  if (outcome.status == 2 && !fs::exists(json)) throw InputError(explanation(outcome));
+  if (outcome.status != 0) throw WorkFailure(explanation(outcome));
   return report::load_record(json).results;
 }
 

@@ -1,7 +1,5 @@
 #include "sim/study/sweep.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -45,9 +43,8 @@ Sweep::Sweep(Experiment base, std::vector<Dimension> dimensions)
     return of_one_config || std::ranges::count(dimensions_, parameter.key, &Dimension::key) > 0;
   });
   if (varies_config()) {
-    std::vector<std::string> names;
-    for (const Settings& config : configs_) names.push_back(config.name());
-    record_.config = fmt::format("{}", fmt::join(names, ", "));
+    record_.config.clear();
+    for (const Settings& config : configs_) record_.config += (record_.config.empty() ? "" : ", ") + config.name();
   }
 }
 

@@ -41,7 +41,7 @@ SweepPlan load_sweep_file(const std::filesystem::path& file) {
   for (const Option& option : options) keys.push_back(option.name);
   root.allow_only(keys);
 
-  SweepPlan plan{.base = {read_subject(root, folder)}};
+  SweepPlan plan{.base = {read_subject(root, folder)}, .file = file};
   if (const Node* config = root.find("config")) {
     plan.base.config = Settings::load(locate(Bundle::Configs, config->text(), config->where, folder));
     plan.has_config = true;

@@ -13,6 +13,7 @@ struct SweepPlan {
   bool has_config = false;
   std::vector<Dimension> dimensions;
   std::optional<Node> timeout;
+  std::filesystem::path file;  ///< where it was read from, if anywhere
 };
 
 /// Reads a `kind: sweep` file.

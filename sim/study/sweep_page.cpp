@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <set>
 
 #include "sim/report/scale.h"
@@ -17,10 +18,6 @@ using Curve = Findings::Curve;
 
 constexpr size_t most_curves = 8;
 
-bool has_knees(const Findings& findings) {
-  return std::ranges::any_of(findings.curves(), [](const Curve& curve) { return curve.knee.has_value(); });
-}
-
 /// The headline statistics worth plotting, the most telling first.
 std::vector<std::string> plotted_statistics(const Findings& findings) {
   std::vector<std::string> changing, steady;
@@ -29,10 +26,24 @@ std::vector<std::string> plotted_statistics(const Findings& findings) {
     if (!column || !column->texts.empty()) continue;
     const auto [low, high] = finite_range(column->numbers);
     std::vector<std::string>& names = low < high ? changing : steady;
-    names.insert(name == "ipc" && has_knees(findings) ? names.begin() : names.end(), name);
+    names.insert(name == "ipc" && findings.has_knees() ? names.begin() : names.end(), name);
   }
   steady.resize(std::min<size_t>(1, steady.size()));
   return changing.empty() ? steady : changing;
+}
+
+/// Plain numbers get the same decimals all down a column, so that their points line up.
+std::function<Cell(size_t point)> cell_maker(const Findings::Column& column) {
+  if (!column.texts.empty()) return [&](size_t point) { return Cell(column.texts[point]); };
+  const double largest = finite_range(column.numbers).second;
+  const bool whole = std::ranges::none_of(column.numbers, [](double number) { return number > std::floor(number); });
+  const bool fixed =
+      (column.unit == Unit::None || column.unit == Unit::Cycles) && !whole && largest > 0 && largest < 1000;
+  return [&column, fixed, largest](size_t point) {
+    const double number = column.numbers[point];
+    if (!fixed || std::isnan(number)) return Cell(number, column.unit);
+    return Cell(number, fmt::format("{:.{}f}", number, 3 - static_cast<int>(std::floor(std::log10(largest)))));
+  };
 }
 
 Table points_table(const Findings& findings, size_t most_statistics, size_t most_rows) {
@@ -41,10 +52,10 @@ Table points_table(const Findings& findings, size_t most_statistics, size_t most
   if (sweep.size() > most_rows)
     table.title = fmt::format("The first {} points of {}; --csv has them all", most_rows, sweep.size());
   for (const Dimension& dimension : sweep.dimensions()) table.columns.push_back(dimension.key);
-  std::vector<const Findings::Column*> columns;
+  std::vector<std::function<Cell(size_t)>> columns;
   for (const std::string& name : sweep.headline()) {
     if (!findings.column(name) || columns.size() == most_statistics) continue;
-    columns.push_back(findings.column(name));
+    columns.push_back(cell_maker(*findings.column(name)));
     table.columns.push_back(in_words(name));
   }
   const bool all_well = std::ranges::all_of(findings.outcomes(), &Outcome::has_results);
@@ -52,9 +63,7 @@ Table points_table(const Findings& findings, size_t most_statistics, size_t most
   for (size_t point = 0; point < std::min(sweep.size(), most_rows); ++point) {
     std::vector<Cell>& row = table.rows.emplace_back();
     for (size_t d = 0; d < sweep.dimensions().size(); ++d) row.push_back(key_cell(sweep, point, d));
-    for (const Findings::Column* column : columns) {
-      row.push_back(column->texts.empty() ? Cell(column->numbers[point], column->unit) : Cell(column->texts[point]));
-    }
+    for (const auto& cell_at : columns) row.push_back(cell_at(point));
     if (!all_well) row.emplace_back(findings.outcomes()[point].word());
   }
   return table;
@@ -72,8 +81,8 @@ void add_failures(Page& page, const Findings& findings, size_t most) {
   for (size_t point = 0; point < sweep.size() && table.rows.size() < most; ++point) {
     const auto entry = counts.extract(findings.outcomes()[point].text);
     if (!entry) continue;
-    std::vector<std::string> values;
-    for (size_t d = 0; d < sweep.dimensions().size(); ++d) values.push_back(sweep.value(point, d));
+    std::vector<std::string> values(sweep.dimensions().size());
+    for (size_t d = 0; d < values.size(); ++d) values[d] = sweep.value(point, d);
     const std::string more = entry.mapped() > 1 ? fmt::format(" and {} more", entry.mapped() - 1) : "";
     table.rows.push_back({fmt::format("{}{}", fmt::join(values, ", "), more), entry.key()});
   }
@@ -93,7 +102,7 @@ Axis axis_of(const Dimension& dimension) {
 void mark_knee(Plot& plot, const Knee& knee, double most_warps) {
   if (knee.reached)
     plot.marks.push_back({knee.at.setting, fmt::format("knee at {}", value_label(plot.x, knee.at.setting))});
-  if (!knee.setting_is_warps || plot.x.logarithmic) return;
+  if (plot.x.logarithmic) return;
   const auto bound = [&](double warps) {
     return Series::Point{warps, std::min(warps * knee.ipc_per_warp, knee.peak_ipc)};
   };
@@ -119,7 +128,7 @@ Plot curves_plot(const Findings& findings, const std::string& name) {
       series.points.push_back(
           {by_name ? static_cast<double>(j) : along.numbers[j], column.numbers[curve.points[j]], curve.name});
     }
-    std::ranges::stable_sort(series.points, {}, &Series::Point::x);
+    std::ranges::sort(series.points, {}, &Series::Point::x);
     plot.series.push_back(std::move(series));
     if (name != "ipc" || !curve.knee || by_name) continue;
     if (shown == 1) {
@@ -193,10 +202,10 @@ Page sweep_page(const Findings& findings, const Record& record, Detail detail) {
     page.blocks.emplace_back(points_table(findings, 6, 256));
     add_failures(page, findings, 10);
     if (!plotted.empty()) page.blocks.emplace_back(curves_plot(findings, plotted.front()));
-    if (has_knees(findings)) add_knees(page, findings, 32);
+    if (findings.has_knees()) add_knees(page, findings, 32);
     return page;
   }
-  if (has_knees(findings)) add_knees(page, findings, 1000);
+  if (findings.has_knees()) add_knees(page, findings, 1000);
   for (const std::string& name : plotted) {
     page.blocks.emplace_back(curves_plot(findings, name));
     if (name == plotted.front() && findings.sweep().dimensions().size() == 2)
