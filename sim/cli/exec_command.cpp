@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "sim/cli/outputs.h"
-#include "sim/core/bundled.h"
 #include "sim/exec/program.h"
 #include "sim/report/gpu_page.h"
 
@@ -17,7 +16,9 @@ int run_exec(const Arguments& arguments) {
   if (arguments.has("threads")) setup.options.threads = static_cast<int>(arguments.value("threads").integer({1, 1024}));
   const Parameters parameters = setup.parameters();
   gpu::describe_gpu(parameters);
-  const Outputs outputs(arguments, {arguments.program[0], locate(Bundle::Configs, setup.config)});
+  std::vector<std::filesystem::path> inputs = parameters.settings().files();
+  inputs.emplace_back(arguments.program[0]);
+  const Outputs outputs(arguments, inputs);
 
   exec::Execution execution = exec::run_program({arguments.program, arguments.all("nvcc")}, setup);
   if (const int signal = execution.outcome.signal) {

@@ -14,13 +14,4 @@ void apply_arguments(study::Experiment& experiment, const Arguments& arguments) 
   }
 }
 
-std::vector<std::filesystem::path> files_read(const study::Experiment& experiment,
-                                              std::vector<std::filesystem::path> inputs) {
-  for (const auto& [key, setting] : experiment.config.values()) {
-    const std::filesystem::path file = setting.value.where.source;
-    if (std::ranges::count(inputs, file) == 0) inputs.emplace_back(file);
-  }
-  return inputs;
-}
-
 }  // namespace warpline::cli

@@ -76,7 +76,9 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
     throw InputError(
         fmt::format("unexpected '{}'; usage: {}", arguments.operands[command.max_operands], usage_line(command)));
   }
-  if (arguments.operands.size() < command.min_operands) throw InputError("usage: " + usage_line(command));
+  const bool lacks_program = command.takes_program && command.max_operands == 0 && arguments.program.empty();
+  if (arguments.operands.size() < command.min_operands || lacks_program)
+    throw InputError("usage: " + usage_line(command));
   return arguments;
 }
 

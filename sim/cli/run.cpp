@@ -11,7 +11,8 @@ int run_workload(const Arguments& arguments) {
   if (!arguments.has("config")) throw InputError("--config is required; 'warpline list' names the bundled ones");
   apply_arguments(experiment, arguments);
   study::Trial trial = study::prepare(experiment);
-  const Outputs outputs(arguments, files_read(experiment, trial.inputs));
+  std::ranges::copy(experiment.config.files(), std::back_inserter(trial.inputs));
+  const Outputs outputs(arguments, trial.inputs);
 
   report::Record& record = trial.record;
   record.command = arguments.typed;

@@ -144,7 +144,7 @@ int run_sweep(const Arguments& arguments) {
   const study::PointStore store(arguments.has("fresh"));
   if (study::serve_slurm_task(sweep, store, time_limit(plan.timeout))) return 0;
 
-  std::vector<std::filesystem::path> inputs = files_read(sweep.experiment(0), sweep.inputs());
+  std::vector<std::filesystem::path> inputs = sweep.inputs();
   inputs.push_back(plan.file);
   const Outputs outputs(arguments, inputs);
   if (!store.lasts()) {

@@ -28,7 +28,7 @@ const Node& Settings::kind() const {
 }
 
 void Settings::merge_file(const fs::path& file, std::vector<fs::path> heirs) {
-  const Node root = load_yaml(file);
+  const Node root = load_yaml(files_.emplace_back(file));
   heirs.push_back(fs::weakly_canonical(file));
   if (const Node* extends = root.find("extends")) {
     const fs::path base = locate(Bundle::Configs, extends->text(), extends->where, file.parent_path());

@@ -31,6 +31,8 @@ class Settings {
   /// The sort of machine, such as `gpu`. Refuses a config that does not say.
   const Node& kind() const;
   const std::map<std::string, Setting>& values() const { return values_; }
+  /// The file that was asked for, and those that it extends.
+  const std::vector<std::filesystem::path>& files() const { return files_; }
 
  private:
   void merge_file(const std::filesystem::path& file, std::vector<std::filesystem::path> heirs);
@@ -38,6 +40,7 @@ class Settings {
 
   std::string name_;
   Location where_;
+  std::vector<std::filesystem::path> files_;
   std::map<std::string, Setting> values_;
 };
 

@@ -42,6 +42,8 @@ Sweep::Sweep(Experiment base, std::vector<Dimension> dimensions)
     const bool of_one_config = varies_config() && parameter.origin != "set" && !parameter.key.starts_with("workload.");
     return of_one_config || std::ranges::count(dimensions_, parameter.key, &Dimension::key) > 0;
   });
+  std::ranges::copy(base_.config.files(), std::back_inserter(inputs_));
+  for (const Settings& config : configs_) std::ranges::copy(config.files(), std::back_inserter(inputs_));
   if (varies_config()) {
     record_.config.clear();
     for (const Settings& config : configs_) record_.config += (record_.config.empty() ? "" : ", ") + config.name();

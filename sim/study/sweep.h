@@ -28,7 +28,7 @@ class Sweep {
   const report::Record& record() const { return record_; }
   /// Machine::headline, of every machine in the sweep.
   const std::vector<std::string>& headline() const { return headline_; }
-  /// The files that the first point reads.
+  /// The files of the configs, and those that the first point reads.
   const std::vector<std::filesystem::path>& inputs() const { return inputs_; }
 
  private:

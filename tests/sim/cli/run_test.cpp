@@ -22,6 +22,7 @@ TEST_F(Cli, RefusesBadUsageWithTheNearestName) {
   expect_refusal("warpline", "Usage: warpline COMMAND");
   expect_refusal("warpline swep", "did you mean 'sweep'?");
   expect_refusal("warpline run", "usage: warpline run WORKLOAD");
+  expect_refusal("warpline exec --config h100", "usage: warpline exec");
   expect_refusal("warpline run vector-add", "--config is required");
   expect_refusal("warpline run vector-add --conf h100", "did you mean '--config'?");
   expect_refusal("warpline run vector-add --config h10", "did you mean 'h100'?");
