@@ -18,7 +18,7 @@ const std::string make_lingerer =
 /// Names those of them that are still running after a grace of five seconds.
 const std::string list_strays = R"sh(
   strays() { for pid in $(cat pids); do grep -ls '^State:.[^Z]' /proc/$pid/status; done; }
-  for i in {1..100}; do [[ $(strays) ]] && sleep 0.05; done; strays; true)sh";
+  for i in {1..100}; do [[ $(strays) ]] || break; sleep 0.05; done; strays; true)sh";
 
 TEST_F(Cli, ASweepIsTheCrossProductOfRunsInTheOrderTyped) {
   output(small_sweep + " --vary sm.count=2,1 --vary workload.block=32..96:32 --csv s.csv --json s.json --svg s.svg");
