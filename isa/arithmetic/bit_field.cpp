@@ -12,14 +12,6 @@ HWY_BEFORE_NAMESPACE();
 namespace warpline::isa::HWY_NAMESPACE {
 namespace {
 
-/// Sets the result to `compute(a, b, c)` in a loop over all lanes.
-HWY_INLINE void write_lanes(Registers& r, const Operation& op, LaneMask lanes, auto compute) {
-  const auto a = values_of<std::uint32_t>(r, op.sources[0]), b = values_of<std::uint32_t>(r, op.sources[1]),
-             c = values_of<std::uint32_t>(r, op.sources[2]);
-  write_values(r.result(op), lanes,
-               tabulate([&](int lane) HWY_ATTR -> std::uint32_t { return compute(a(lane), b(lane), c(lane)); }));
-}
-
 /// POPC, FLO and BREV: one source, which may be inverted.
 void take_counted_operands(Decoder& d) {
   d.traits.work = Work::Special;
@@ -40,9 +32,13 @@ Handler decode_popc(Decoder& d) {
 
 /// The highest bit that differs from the sign, or with .SH the shift that takes it to the top; -1 if there is none.
 void find_leading_one(Registers& r, const Operation& op, LaneMask lanes) {
-  write_lanes(r, op, lanes, [sign = op.fields[0], shift = op.fields[1]](std::uint32_t a, auto, auto) HWY_ATTR {
-    a ^= mask_if(a >> 31) & sign;
-    return a == 0 ? ~0U : (std::bit_width(a) - 1) ^ shift;
+  const auto a = with_signs(r, op.sources[0]);
+  const std::uint32_t sign = op.fields[0], shift = op.fields[1];
+  write(*r.result(op), lanes, [&](int lane) HWY_ATTR {
+    const Words x = a(lane) ^ (sign_fill(a(lane)) & splat(sign));
+    // With the next bit cleared, conversion cannot round up to the next exponent.
+    const Words exponent = hn::ShiftRight<23>(words(hn::ConvertTo(f32, ints(hn::AndNot(hn::ShiftRight<1>(x), x)))));
+    return choose(x == splat(0), splat(~0U), hn::Min(exponent - splat(127), splat(31)) ^ splat(shift));
   });
 }
 

@@ -8,6 +8,7 @@
 #define HWY_TARGET_INCLUDE "isa/arithmetic/conversion.cpp"
 #include <hwy/foreach_target.h>
 
+#include "isa/arithmetic/doubles-inl.h"
 #include "isa/arithmetic/halves-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -20,7 +21,8 @@ struct IntegerType {
 
   int words() const { return (width + 31) / 32; }
   std::uint64_t greatest() const { return ~std::uint64_t{0} >> (64 - width + is_signed); }
-  std::uint64_t least() const { return is_signed ? ~greatest() : 0; }
+  double highest() const { return static_cast<double>(greatest()); }
+  double lowest() const { return is_signed ? -highest() - 1 : 0; }
 };
 
 struct Conversion {
@@ -30,6 +32,11 @@ struct Conversion {
   std::uint8_t shift = 0;  ///< where a narrow source is in its word
   bool nan_to_zero = false;
   std::uint32_t flush_below = 0;
+
+  /// What a NaN becomes as an integer: zero, or the top bit alone.
+  std::uint64_t nan_result() const {
+    return nan_to_zero ? 0 : integer.is_signed ? ~integer.greatest() : integer.greatest() / 2 + 1;
+  }
 };
 
 IntegerType take_integer_type(Decoder& d) {
@@ -141,13 +148,22 @@ Handler decode_i2f(Decoder& d) {
 
 // FRND and F2I
 
+HWY_INLINE auto to_whole(auto x, Rounding mode) {
+  return hn::CopySign(mode == Rounding::TowardZero ? hn::Trunc(x)
+                      : mode == Rounding::Down     ? hn::Floor(x)
+                      : mode == Rounding::Up       ? hn::Ceil(x)
+                                                   : hn::Round(x),
+                      x);
+}
+
 HWY_INLINE Floats rounded_source(Words bits, const Conversion& s) {
-  const Floats x = floats(flush(bits, s.flush_below));
-  const Floats whole = s.mode == Rounding::TowardZero ? hn::Trunc(x)
-                       : s.mode == Rounding::Down     ? hn::Floor(x)
-                       : s.mode == Rounding::Up       ? hn::Ceil(x)
-                                                      : hn::Round(x);
-  return hn::CopySign(whole, x);
+  return to_whole(floats(flush(bits, s.flush_below)), s.mode);
+}
+
+void round_fp64(Registers& r, const Operation& op, LaneMask lanes) {
+  const auto a = wide_source(r, op.sources[0]);
+  const auto round = [mode = op.form<Conversion>().mode](auto x) HWY_ATTR { return to_whole(x, mode); };
+  write_doubles(r, op, lanes, [&](int lane) HWY_ATTR { return as_doubles(round, a(lane)); });
 }
 
 void round_fp32(Registers& r, const Operation& op, LaneMask lanes) {
@@ -165,7 +181,7 @@ Handler decode_frnd(Decoder& d) {
   const FloatFormat format = take_format(d);
   take_float_operands(d, {.from = format, .to = format, .mode = take_integer_rounding(d), .flush_below = take_flush(d)},
                       format.words());
-  return format == fp32 ? round_fp32 : round_any;
+  return format == fp32 ? round_fp32 : format == fp64 ? round_fp64 : round_any;
 }
 
 template <bool Signed>
@@ -177,19 +193,31 @@ void fp32_to_word(Registers& r, const Operation& op, LaneMask lanes) {
     const auto saturated = [](Floats whole) HWY_ATTR { return words(hn::ConvertTo(i32, whole)); };
     const Words result =
         Signed ? saturated(x) : choose(x < top, saturated(hn::ZeroIfNegative(x)), saturated(x - top) ^ splat(sign_bit));
-    return choose(x == x, result, splat(s.nan_to_zero ? 0 : sign_bit));
+    return choose(x == x, result, splat(s.nan_result()));
+  });
+}
+
+void fp64_to_word(Registers& r, const Operation& op, LaneMask lanes) {
+  const auto s = op.form<Conversion>();
+  const auto a = wide_source(r, op.sources[0]);
+  const auto to_low_word = [&](auto x) HWY_ATTR {  // the sum's last place is 1
+    return hn::Clamp(to_whole(x, s.mode), hn::Set(f64, s.integer.lowest()), hn::Set(f64, s.integer.highest())) +
+           hn::Set(f64, 0x1.8p52);
+  };
+  write(*r.result(op), lanes, [&](int lane) HWY_ATTR {
+    return choose(is_nan(a(lane)), splat(s.nan_result()), as_doubles(to_low_word, a(lane)).low);
   });
 }
 
 void any_to_integer(Registers& r, const Operation& op, LaneMask lanes) {
   const auto s = op.form<Conversion>();
   const IntegerType type = s.integer;
-  const auto lowest = static_cast<double>(static_cast<std::int64_t>(type.least()));
+
   convert_floats(r, op, lanes, type.words(), [&](double x) HWY_ATTR -> std::uint64_t {
-    if (std::isnan(x)) return s.nan_to_zero ? 0 : type.is_signed ? type.least() : type.greatest() / 2 + 1;
+    if (std::isnan(x)) return s.nan_result();
     x = round_to_integer(x, s.mode);
-    if (x >= static_cast<double>(type.greatest())) return type.greatest();
-    return x < 0 ? static_cast<std::int64_t>(std::max(x, lowest)) : static_cast<std::uint64_t>(x);
+    if (x >= type.highest()) return type.greatest();
+    return x < 0 ? static_cast<std::int64_t>(std::max(x, type.lowest())) : static_cast<std::uint64_t>(x);
   });
 }
 
@@ -200,6 +228,7 @@ Handler decode_f2i(Decoder& d) {
                      .nan_to_zero = d.take("NTZ"),
                      .flush_below = take_flush(d)};
   take_float_operands(d, s, s.integer.words());
+  if (s.from == fp64 && s.integer.width <= 32) return fp64_to_word;
   if (s.from != fp32 || s.integer.width != 32) return any_to_integer;
   return s.integer.is_signed ? fp32_to_word<true> : fp32_to_word<false>;
 }
@@ -312,25 +341,26 @@ Handler decode_f2fp(Decoder& d) {
   return layout >= UnpackB ? repack_pair : layout == PackB ? pack_tf32 : pack_two;
 }
 
-std::int32_t clamp_to(IntegerType type, double value) {
-  return static_cast<std::int32_t>(std::clamp<double>(value, static_cast<std::int32_t>(type.least()), type.greatest()));
+HWY_INLINE Words clamped(Words value, IntegerType type) {
+  return words(hn::Clamp(ints(value), hn::Set(i32, type.lowest()), hn::Set(i32, type.greatest())));
 }
 
 void clamp_integer(Registers& r, const Operation& op, LaneMask lanes) {
-  each_lane(r, op, lanes,
-            [type = op.form<Conversion>().integer](std::int32_t a, auto, auto) { return clamp_to(type, a); });
+  const auto a = plain(r, op.sources[0]);
+  const IntegerType type = op.form<Conversion>().integer;
+  write(*r.result(op), lanes, [&](int lane) HWY_ATTR { return clamped(a(lane), type); });
 }
 
 /// I2IP and F2IP: a and b, clamped, below what fits of c.
 void pack_integers(Registers& r, const Operation& op, LaneMask lanes) {
   const auto s = op.form<Conversion>();
-  const auto part = [&](std::uint32_t bits) {
-    const double value = s.from == fp32 ? round_to_integer(fp32.decode(bits), s.mode) : static_cast<std::int32_t>(bits);
-    return std::isnan(value) ? 0 : clamp_to(s.integer, value) & low_bits(s.integer.width);
+  const auto a = with_signs(r, op.sources[0]), b = with_signs(r, op.sources[1]), c = with_signs(r, op.sources[2]);
+  const auto append = [&](Words packed, Words bits) HWY_ATTR {
+    if (s.from == fp32)
+      bits = choose(floats(bits) == floats(bits), words(hn::ConvertTo(i32, rounded_source(bits, s))), splat(0));
+    return hn::ShiftLeftSame(packed, s.integer.width) | (clamped(bits, s.integer) & splat(low_bits(s.integer.width)));
   };
-  each_lane(r, op, lanes, [&](std::uint32_t a, std::uint32_t b, std::uint32_t c) {
-    return (c << s.integer.width | part(a)) << s.integer.width | part(b);
-  });
+  write(*r.result(op), lanes, [&](int lane) HWY_ATTR { return append(append(c(lane), a(lane)), b(lane)); });
 }
 
 IntegerType take_narrow_type(Decoder& d) {

@@ -60,10 +60,10 @@ struct Operands {
   std::array<Factors, tile_columns> c;
 };
 
-/// One column of A B + C as an H100 sums it: every term is aligned to the largest exponent among them and truncated 25
-/// bits below it, before any product is normalised. The terms then add up exactly.
-template <class Real, int Parts>
-HWY_INLINE Column<double> aligned_sum(const Operands& in, int cells, int column) {
+/// `Rows` rows, from `first`, of one column of A B + C as an H100 sums it: every term is aligned to the largest
+/// exponent among them and truncated 25 bits below it, before any product is normalised. The terms then add up exactly.
+template <class Real, int Parts, int Rows>
+HWY_INLINE void aligned_sum(const Operands& in, int cells, int column, int first, auto finish) {
   const auto for_each_k = [&](auto action) HWY_ATTR {
     for (int quad = 0; quad < cells / 4; ++quad)
 #pragma GCC unroll 4
@@ -79,25 +79,24 @@ HWY_INLINE Column<double> aligned_sum(const Operands& in, int cells, int column)
   constexpr bool wide = std::is_same_v<Real, double>;
   constexpr Real least = wide ? 0x1p-133 : 0x1p-100;
   constexpr Real point = Parts == 4 ? 0x1p24 : 0x1p25;  // 32 terms need one more bit
-  Column<Real> top, to_fixed;
-  for (int row = 0; row < tile_rows; ++row) top[row] = std::max<Real>(c.scales[row], least);
+  std::array<Real, Rows> top, to_fixed;
+  for (int row = 0; row < Rows; ++row) top[row] = std::max<Real>(c.scales[first + row], least);
   for_each_k([&](const Factors& a, Real, Real scale) HWY_ATTR {
-    for (int row = 0; row < tile_rows; ++row) top[row] = std::max(a.scales[row] * scale, top[row]);
+    for (int row = 0; row < Rows; ++row) top[row] = std::max(a.scales[first + row] * scale, top[row]);
   });
-  for (int row = 0; row < tile_rows; ++row) to_fixed[row] = point / top[row];
+  for (int row = 0; row < Rows; ++row) to_fixed[row] = point / top[row];
 
   // Only the wide pass meets infinities and NaNs, which have no integer.
   using Fixed = std::conditional_t<wide, double, std::int32_t>;
   const auto fixed = [](Real x) HWY_ATTR { return static_cast<Fixed>(wide ? std::trunc(x) : x); };
-  Column<Fixed> terms{};
+  std::array<Fixed, Rows> terms{};
   for_each_k([&](const Factors& a, Real b, Real) HWY_ATTR {
-    for (int row = 0; row < tile_rows; ++row)
-      terms[row] += wide && a.scales[row] < 0 ? 0 : fixed(a.values[row] * b * to_fixed[row]);
+    for (int row = 0; row < Rows; ++row)
+      terms[row] += wide && a.scales[first + row] < 0 ? 0 : fixed(a.values[first + row] * b * to_fixed[row]);
   });
-  Column<double> sums;
-  for (int row = 0; row < tile_rows; ++row)
-    sums[row] = (static_cast<double>(terms[row]) + fixed(c.values[row] * to_fixed[row])) * (top[row] / point);
-  return sums;
+  for (int row = 0; row < Rows; ++row)
+    finish(first + row,
+           (static_cast<double>(terms[row]) + fixed(c.values[first + row] * to_fixed[row])) * (top[row] / point));
 }
 
 /// Keeps infinities and NaNs in B from meeting the gaps of a sparse A.
@@ -142,11 +141,16 @@ void multiply_floats(Registers& r, const Operation& op, LaneMask lanes) {
 
   const bool floats_suffice = hn::AllFalse(u32, unusual);
   if (!floats_suffice && p.sparse_unit != 0) mark_gaps(in, parts, *r[op.sources[3]], p);
-  for (int column = 0; column < tile_columns; ++column) {
-    const Column<double> exact = floats_suffice ? aligned_sum<float, parts>(in, p.cells, column)
-                                                : aligned_sum<double, parts>(in, p.cells, column);
-    for (int row = 0; row < tile_rows; ++row) sums[column][row] = truncated < Out == fp16 > (exact[row]);
-  }
+  constexpr int rows = std::max(chunk_lanes, 4);  // one vector, so that the sums stay in registers
+  for (int column = 0; column < tile_columns; ++column)
+    for (int first = 0; first < tile_rows; first += rows) {
+      const auto finish = [&](int row, double sum) HWY_ATTR { sums[column][row] = truncated < Out == fp16 > (sum); };
+      if (floats_suffice) {
+        aligned_sum<float, parts, rows>(in, p.cells, column, first, finish);
+      } else {
+        aligned_sum<double, parts, rows>(in, p.cells, column, first, finish);
+      }
+    }
 
   std::array<Row, 4> d;
   for_each_element(tile_rows, [&](int column, int row, int index, int lane) { d[index][lane] = sums[column][row]; });

@@ -26,16 +26,15 @@ HWY_NOINLINE void compute(Registers& r, const Operation& op, LaneMask lanes) {
   const auto flushed = [&](Words x) HWY_ATTR { return floats(Modified ? flush(x, s.flush_below) : x); };
   write(*r.result(op), lanes, [&](int lane) HWY_ATTR {
     const Floats x = flushed(a(lane)), y = flushed(b(lane)), z = flushed(c(lane));
-    const auto of = [&](Floats first, Floats third) HWY_ATTR {
-      return Kind == Arithmetic::Add ? first + y : Kind == Arithmetic::Multiply ? first * y : fused(first, y, third);
-    };
-    Floats value = of(x, z);
+    Floats value = apply<Kind>(x, y, z);
     if constexpr (Modified) {
       // A result is flushed if it would be too small with all 24 bits, which twice the result has.
-      const Floats twice = Kind == Arithmetic::Add ? value + value : of(x + x, z + z);
-      const Floats least = floats(splat(2 * s.flush_below));
-      const auto tiny = hn::And(hn::Abs(twice) < least, hn::Abs(value) < least);
-      value = floats(choose(tiny, words(value) & splat(sign_bit), words(value)));
+      const Floats size = hn::Abs(value), least = floats(splat(s.flush_below));
+      if (HWY_UNLIKELY(!hn::AllFalse(f32, hn::And(size > hn::Zero(f32), size <= least)))) {
+        const Floats twice = Kind == Arithmetic::Add ? value + value : apply<Kind>(x + x, y, z + z);
+        const auto tiny = hn::And(hn::Abs(twice) < least + least, size <= least);
+        value = floats(choose(tiny, words(value) & splat(sign_bit), words(value)));
+      }
       if (s.saturate) value = saturate(value);
     }
     return canonical(value);

@@ -1,13 +1,13 @@
 // Double-precision arithmetic.
 #include "isa/arithmetic/arithmetic.h"
-#include "isa/arithmetic/formats.h"
+
 #include "isa/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "isa/arithmetic/fp64.cpp"
 #include <hwy/foreach_target.h>
 
-#include "isa/arithmetic/vectors-inl.h"
+#include "isa/arithmetic/doubles-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace warpline::isa::HWY_NAMESPACE {
@@ -15,19 +15,10 @@ namespace {
 
 template <Arithmetic Kind>
 HWY_NOINLINE void compute(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto a = values_of<double>(r, op.sources[0]), b = values_of<double>(r, op.sources[1]),
-             c = values_of<double>(r, op.sources[2]);
-  auto values = tabulate([&](int lane) HWY_ATTR {
-    return Kind == Arithmetic::Add        ? a(lane) + b(lane)
-           : Kind == Arithmetic::Multiply ? a(lane) * b(lane)
-                                          : std::fma(a(lane), b(lane), c(lane));
+  const auto a = wide_source(r, op.sources[0]), b = wide_source(r, op.sources[1]), c = wide_source(r, op.sources[2]);
+  write_doubles(r, op, lanes, [&](int lane) HWY_ATTR {
+    return as_doubles([](auto... x) HWY_ATTR { return apply<Kind>(x...); }, a(lane), b(lane), c(lane));
   });
-
-  for_each_lane(lanes & each_lane_where([&](int lane) HWY_ATTR { return std::isnan(values[lane]); }), [&](int lane) {
-    const auto raw = [&](int index) { return values_of<double>(r, without_signs(op.sources[index]))(lane); };
-    values[lane] = fp64_nan(raw(0), raw(1), raw(2));
-  });
-  write_values(r.result(op), lanes, values);
 }
 
 template <Arithmetic Kind>
@@ -41,26 +32,33 @@ Handler decode_arithmetic(Decoder& d) {
   return with_rounding<compute<Kind>>(d, take_rounding(d));
 }
 
+/// The lanes in which a test of the two sources holds.
+HWY_INLINE LaneMask lanes_passing(const Registers& r, const Operation& op, auto test) {
+  const auto a = wide_source(r, op.sources[0]), b = wide_source(r, op.sources[1]);
+  return lanes_where([&](int lane) HWY_ATTR { return where_doubles(test, a(lane), b(lane)); });
+}
+
+Ordering order_sources(const Registers& r, const Operation& op) {
+  return {lanes_passing(r, op, [](auto a, auto b) HWY_ATTR { return a < b; }),
+          lanes_passing(r, op, [](auto a, auto b) HWY_ATTR { return a == b; }),
+          lanes_passing(r, op, [](auto a, auto b) HWY_ATTR { return a > b; })};
+}
+
 void compare(Registers& r, const Operation& op, LaneMask lanes) {
   const auto condition = op.form<Condition>();
-  const auto a = tabulate(values_of<double>(r, op.sources[0])), b = tabulate(values_of<double>(r, op.sources[1]));
-  const LaneMask passed = condition.passes({each_lane_where([&](int lane) HWY_ATTR { return a[lane] < b[lane]; }),
-                                            each_lane_where([&](int lane) HWY_ATTR { return a[lane] == b[lane]; }),
-                                            each_lane_where([&](int lane) HWY_ATTR { return a[lane] > b[lane]; })});
+  const LaneMask passed = condition.passes(order_sources(r, op));
   condition.set(r, op, lanes, passed, ~passed);
 }
 
-/// DSETP.MIN and .MAX: the first result says that a is the one to take, the second that both are NaN.
+/// DSETP.MIN and .MAX: the first result says that a is the one to take, the second that both are NaN. -0 is below +0.
 template <bool Least>
 void compare_for_extreme(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto a = tabulate(values_of<double>(r, op.sources[0])), b = tabulate(values_of<double>(r, op.sources[1]));
-  const auto rank = [](double x) HWY_ATTR {  // puts -0 below +0
-    const auto bits = std::bit_cast<std::int64_t>(x);
-    return bits ^ (bits >> 63 & INT64_MAX);
-  };
-  const LaneMask no_a = each_lane_where([&](int lane) HWY_ATTR { return std::isnan(a[lane]); }),
-                 no_b = each_lane_where([&](int lane) HWY_ATTR { return std::isnan(b[lane]); }),
-                 first = each_lane_where([&](int lane) HWY_ATTR { return (rank(a[lane]) < rank(b[lane])) == Least; });
+  const auto a = wide_source(r, op.sources[0]), b = wide_source(r, op.sources[1]);
+  const LaneMask no_a = lanes_where([&](int lane) HWY_ATTR { return is_nan(a(lane)); }),
+                 no_b = lanes_where([&](int lane) HWY_ATTR { return is_nan(b(lane)); }),
+                 negative = lanes_where([&](int lane) HWY_ATTR { return hn::TestBit(a(lane).high, splat(sign_bit)); });
+  const Ordering o = order_sources(r, op);
+  const LaneMask first = Least ? o.less | (o.equal & negative) : o.greater | (o.equal & ~negative);
   op.form<Condition>().set(r, op, lanes, ~no_a & (first | no_b), no_a & no_b);
 }
 

@@ -12,31 +12,33 @@
 HWY_BEFORE_NAMESPACE();
 namespace warpline::isa::HWY_NAMESPACE {
 
-// Highway's own fp16 conversions lack infinities and rounding on its portable target.
-
 /// The value in the upper half of each word.
 template <FloatFormat Format>
 HWY_INLINE Floats widen_upper(Words pair) {
   if constexpr (Format == bf16) return floats(pair & splat(0xffff'0000));
-  const Words magnitude = hn::ShiftRight<3>(pair & splat(0x7fff'0000));
-  const Words finite = words(floats(magnitude) * hn::Set(f32, 0x1p112F));
-  return floats((pair & splat(sign_bit)) |
-                choose(ints(magnitude) < ints(splat(0x0f80'0000)), finite, magnitude | splat(fp32_infinity)));
+#if WARPLINE_PORTABLE
+  return lane_by_lane(f32, [](std::uint32_t bits) { return static_cast<float>(fp16.decode(bits >> 16)); }, pair);
+#else
+  const auto halves = hn::TruncateTo(hn::Rebind<std::uint16_t, WordTag>(), hn::ShiftRight<16>(pair));
+  return hn::PromoteTo(f32, hn::BitCast(hn::Rebind<hwy::float16_t, WordTag>(), halves));
+#endif
 }
 
 /// To nearest even, in the lower half of each word.
 template <FloatFormat Format>
 HWY_INLINE Words narrow(Floats value) {
-  constexpr int shift = fp32.fraction_bits - Format.fraction_bits;
-  constexpr std::uint32_t rebias = (fp32.bias() - Format.bias()) << fp32.fraction_bits;
-  const Words magnitude = words(value) & splat(~sign_bit), odd = hn::ShiftRight<shift>(magnitude) & splat(1);
-  Words half = hn::ShiftRight<shift>(magnitude + odd + splat(low_bits(shift - 1) - rebias));
-  if constexpr (Format == fp16) {
-    const Floats aligner = hn::Set(f32, 0.5F);  // its last place is that of an fp16 denormal
-    half = choose(floats(magnitude) < hn::Set(f32, 0x1p-14F), words(floats(magnitude) + aligner) - words(aligner),
-                  hn::Min(half, splat(fp16.infinity())));
+  Words half;
+  if constexpr (Format == bf16) {
+    half = hn::ShiftRight<16>(words(value) + splat(0x7fff) + (hn::ShiftRight<16>(words(value)) & splat(1)));
+  } else {
+#if WARPLINE_PORTABLE
+    half = lane_by_lane(u32, [](float x) -> std::uint32_t { return fp16.encode(x, Rounding::Nearest); }, value);
+#else
+    const auto halves = hn::DemoteTo(hn::Rebind<hwy::float16_t, WordTag>(), value);
+    half = hn::PromoteTo(u32, hn::BitCast(hn::Rebind<std::uint16_t, WordTag>(), halves));
+#endif
   }
-  return choose(value == value, half | hn::ShiftRight<16>(words(value) & splat(sign_bit)), splat(Format.nan()));
+  return choose(value == value, half, splat(Format.nan()));
 }
 
 }  // namespace warpline::isa::HWY_NAMESPACE

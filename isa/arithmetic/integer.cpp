@@ -243,9 +243,9 @@ struct Extreme {
 
 /// The least where the predicate holds, otherwise the greatest. A predicate result says, for the word or for each of
 /// its halves, that the first candidate was taken.
-template <Candidates Of>
+template <Candidates Of, bool Modified>
 void extreme(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = op.form<Extreme>();
+  const auto s = Modified ? op.form<Extreme>() : Extreme{op.form<Extreme>().bias, false, false};
   const auto a = with_signs(r, op.sources[0]), b = with_signs(r, op.sources[1]);
   const auto c = plain(r, op.sources[2]);
   const LaneMask least = r[op.predicates[0]];
@@ -261,14 +261,14 @@ void extreme(Registers& r, const Operation& op, LaneMask lanes) {
       };
       Words x = Of == Candidates::SumAndOne ? top(a(lane)) + top(b(lane)) + splat(negations * -keep)
                                             : pick(top(a(lane)), top(b(lane)));
-      if constexpr (Of == Candidates::Two) taken |= to_lanes(x == top(a(lane)), lane);
+      if constexpr (Modified && Of == Candidates::Two) taken |= to_lanes(x == top(a(lane)), lane);
       if constexpr (Of != Candidates::Two) x = pick(x, top(c(lane)));
       return hn::ShiftRightSame(s.relu ? hn::AndNot(sign_fill(x), x) : x, shift);
     };
     return s.pairs ? part(16, 0xffff'0000, first_taken[0]) | part(0, 0xffff'0000, first_taken[1])
                    : part(0, ~0U, first_taken[0]);
   });
-  if constexpr (Of == Candidates::Two)
+  if constexpr (Modified && Of == Candidates::Two)
     for (int half = 0; half < 2; ++half) r.set_predicate(op.predicate_results[half], first_taken[half], lanes);
 }
 
@@ -276,14 +276,14 @@ template <Candidates Of>
 Handler decode_extreme(Decoder& d) {
   d.traits.work = Work::Alu;
   const unsigned type = d.choose({"S32", "U32", "S16X2", "U16X2"}).value_or(0);
-  const bool pairs = type >= 2;
-  d.operation.set_form(Extreme{type % 2 * sign_bit, d.take("RELU"), pairs});
+  const Extreme s{type % 2 * sign_bit, d.take("RELU"), type >= 2};
+  d.operation.set_form(s);
   d.result();
-  if (Of == Candidates::Two) take_predicate_results(d, 2);
+  const bool tells = Of == Candidates::Two && take_predicate_results(d, 2);
   for (int term = 0; term < 2; ++term) d.source(Of == Candidates::SumAndOne ? Type::Integer : Type::Bits);
   if (Of != Candidates::Two) d.source();
   d.predicate();
-  return extreme<Of>;
+  return s.relu || s.pairs || tells ? extreme<Of, true> : extreme<Of, false>;
 }
 
 Opcodes opcodes() {

@@ -1,4 +1,6 @@
 // Moves, selections, Boolean functions and shifts, on registers and predicates.
+#include <utility>
+
 #include "isa/arithmetic/arithmetic.h"
 #include "isa/simd_targets.h"
 
@@ -96,18 +98,21 @@ struct PredicateLogic {
   std::array<bool, 3> is_sign;  ///< the input is a register's sign bit
 };
 
+template <bool ReadsSigns>
 void predicate_logic(Registers& r, const Operation& op, LaneMask lanes) {
   const auto s = op.form<PredicateLogic>();
   std::array<LaneMask, 3> in{};
+
+#pragma GCC unroll 3
   for (int input = 0, source = 0, predicate = 0; input < 3; ++input) {
-    if (s.is_sign[input]) {
+    if (ReadsSigns && s.is_sign[input]) {
       const auto value = plain(r, op.sources[source++]);
       in[input] = lanes_where([&](int lane) HWY_ATTR { return hn::TestBit(value(lane), splat(sign_bit)); });
     } else {
       in[input] = r[op.predicates[predicate++]];
     }
   }
-  for (int result = 0; result < 2; ++result)
+  for (int result = 0; result < (op.predicate_results[1] == Predicate::discarded ? 1 : 2); ++result)
     r.set_predicate(op.predicate_results[result],
                     polynomials[s.tables[result]](in[0], in[1], in[2], [](LaneMask term) { return term; }), lanes);
 }
@@ -128,7 +133,7 @@ Handler decode_plop3(Decoder& d) {
   }
   for (std::uint8_t& table : s.tables) table = d.number(0, 255);
   d.operation.set_form(s);
-  return predicate_logic;
+  return s.is_sign == std::array<bool, 3>{} ? predicate_logic<false> : predicate_logic<true>;
 }
 
 /// Which predicates P2R or R2P moves, and to or from which byte.
@@ -219,14 +224,39 @@ void funnel_shift(Registers& r, const Operation& op, LaneMask lanes) {
   });
 }
 
+/// The same for a fixed count, which most shifts have: a moves down and c fills in from above.
+template <bool Signed>
+void fixed_shift(Registers& r, const Operation& op, LaneMask lanes) {
+  const auto low = plain(r, op.sources[0]), high = plain(r, op.sources[2]);
+  const int down = static_cast<int>(op.fields[0]);
+  write(*r.result(op), lanes, [&](int lane) HWY_ATTR {
+    if constexpr (Signed) return words(hn::ShiftRightSame(ints(low(lane)), down));
+    return hn::ShiftRightSame(low(lane), down) | hn::ShiftLeftSame(high(lane), 32 - down);
+  });
+}
+
+/// Renames the sources so that the window starts within the first.
+Handler fix_shift(Operation& op, int from, bool is_signed) {
+  Source &low = op.sources[0], &high = op.sources[2];
+  if (from < 0) high = std::exchange(low, {});
+  if (from > 32) low = std::exchange(high, {});
+  op.fields[0] = from & 31;
+  return is_signed && from > 32 ? fixed_shift<true> : fixed_shift<false>;
+}
+
 Handler decode_shf(Decoder& d) {
   d.traits.work = Work::Alu;
   const bool left = d.require({"R", "L"}) == 1;
   const unsigned type = d.require({"U32", "S32", "U64", "S64"}), width = type < 2 ? 32 : 64;
-  d.operation.set_form(
-      FunnelShift{d.take("W") ? width - 1 : ~0U, width, d.take("HI") ? 32U : 0U, mask_if(type % 2 == 1)});
+  const FunnelShift s{d.take("W") ? width - 1 : ~0U, width, d.take("HI") ? 32U : 0U, mask_if(type % 2 == 1)};
+  d.operation.set_form(s);
   d.result();
-  for (int input = 0; input < 3; ++input) d.source();
+  d.source();
+  const std::int64_t count = d.next_is(Operand::Kind::Number) ? d.peek().value.value_or(0) : 0;
+  d.source();
+  d.source();
+  if (count > 0 && count < 32)
+    return fix_shift(d.operation, static_cast<int>(s.first_bit + (left ? -count : count)), s.sign != 0);
   return left ? funnel_shift<true> : funnel_shift<false>;
 }
 
@@ -246,6 +276,16 @@ HWY_INLINE Words permute_bytes(Words a, Words selector, Words c) {
 void permute(Registers& r, const Operation& op, LaneMask lanes) {
   const auto a = plain(r, op.sources[0]), b = plain(r, op.sources[1]), c = plain(r, op.sources[2]);
   write(*r.result(op), lanes, [&](int lane) HWY_ATTR { return permute_bytes(a(lane), b(lane), c(lane)); });
+}
+
+/// The same for a fixed selector without signs: a byte shuffle of each source.
+void fixed_permute(Registers& r, const Operation& op, LaneMask lanes) {
+  const auto a = plain(r, op.sources[0]), c = plain(r, op.sources[2]);
+  const Words bytes = splat(op.fields[0]) + (hn::Iota(u32, 0) & splat(3)) * splat(0x0404'0404),
+              from_c = splat(op.fields[1]);
+  write(*r.result(op), lanes, [&](int lane) HWY_ATTR {
+    return hn::AndNot(from_c, hn::TableLookupBytes(a(lane), bytes)) | (from_c & hn::TableLookupBytes(c(lane), bytes));
+  });
 }
 
 /// In a named mode, the low two bits of b choose among four selectors.
@@ -270,8 +310,17 @@ Handler decode_prmt(Decoder& d) {
   const auto mode = d.choose({"F4E", "B4E", "RC8", "ECL", "ECR", "RC16"});
   d.operation.fields[0] = mode.value_or(0);
   d.result();
-  for (int input = 0; input < 3; ++input) d.source();
-  return mode ? permute_by_mode : permute;
+  d.source();
+  const std::int64_t selector = d.next_is(Operand::Kind::Number) ? d.peek().value.value_or(-1) : -1;
+  d.source();
+  d.source();
+  if (mode) return permute_by_mode;
+  if ((selector & 0x8888) != 0) return permute;
+  for (int byte = 0; byte < 4; ++byte) {
+    d.operation.fields[0] |= (selector >> 4 * byte & 3) << 8 * byte;
+    d.operation.fields[1] |= (selector >> 4 * byte & 4) != 0 ? 0xffU << 8 * byte : 0;
+  }
+  return fixed_permute;
 }
 
 Opcodes opcodes() {

@@ -12,15 +12,25 @@ enum class Rounding : std::uint8_t { Nearest, Down, Up, TowardZero };
 
 inline Rounding take_rounding(Decoder& d) { return Rounding(d.choose({"RN", "RM", "RP", "RZ"}).value_or(0)); }
 
-/// `Compute`, run with the host's floating-point unit in the given mode, which is kept in the last field.
+/// On x86, std::fesetround also sets the x87 unit, which takes several times as long.
+inline void set_host_rounding(Rounding mode) {
+#ifdef __x86_64__
+  __builtin_ia32_ldmxcsr((__builtin_ia32_stmxcsr() & ~0x6000U) | static_cast<unsigned>(mode) << 13);
+#else
+  std::fesetround(std::array{FE_TONEAREST, FE_DOWNWARD, FE_UPWARD, FE_TOWARDZERO}[static_cast<int>(mode)]);
+#endif
+}
+
+/// `Compute`, run with the host's floating-point unit in the given mode, which is kept in the last field. It must not
+/// be inlined, or the compiler may move its arithmetic past the change of mode.
 template <Handler Compute>
 Handler with_rounding(Decoder& d, Rounding mode) {
   if (mode == Rounding::Nearest) return Compute;
-  d.operation.fields.back() = std::array{FE_TONEAREST, FE_DOWNWARD, FE_UPWARD, FE_TOWARDZERO}[static_cast<int>(mode)];
+  d.operation.fields.back() = static_cast<std::uint32_t>(mode);
   return [](Registers& r, const Operation& op, LaneMask lanes) {
-    std::fesetround(static_cast<int>(op.fields.back()));
+    set_host_rounding(static_cast<Rounding>(op.fields.back()));
     Compute(r, op, lanes);
-    std::fesetround(FE_TONEAREST);
+    set_host_rounding(Rounding::Nearest);
   };
 }
 

@@ -54,18 +54,32 @@ HWY_INLINE Ordering order(auto tag, auto a, auto b) {
   return ordering;
 }
 
-/// Rounds once on every target, which Highway's MulAdd does not.
-HWY_INLINE Floats fused(Floats a, Floats b, Floats c) {
-#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
-  std::array<std::array<float, chunk_lanes>, 3> x;
-  hn::StoreU(a, f32, x[0].data());
-  hn::StoreU(b, f32, x[1].data());
-  hn::StoreU(c, f32, x[2].data());
-  for (int i = 0; i < chunk_lanes; ++i) x[0][i] = std::fma(x[0][i], x[1][i], x[2][i]);
-  return hn::LoadU(f32, x[0].data());
+#undef WARPLINE_PORTABLE
+#define WARPLINE_PORTABLE (HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128)
+
+#if WARPLINE_PORTABLE
+/// Applies a scalar function, where Highway's portable target does not round as hardware does.
+HWY_INLINE auto lane_by_lane(auto tag, auto compute, auto... vectors) {
+  auto result = hn::Zero(tag);
+  for (size_t i = 0; i < hn::Lanes(tag); ++i)
+    result = hn::InsertLane(result, i, compute(hn::ExtractLane(vectors, i)...));
+  return result;
+}
+#endif
+
+/// a b + c, rounded once.
+template <class Vector>
+HWY_INLINE Vector fused(Vector a, Vector b, Vector c) {
+#if WARPLINE_PORTABLE
+  return lane_by_lane(hn::DFromV<Vector>(), [](auto x, auto y, auto z) { return std::fma(x, y, z); }, a, b, c);
 #else
   return hn::MulAdd(a, b, c);
 #endif
+}
+
+template <Arithmetic Kind>
+HWY_INLINE auto apply(auto a, auto b, auto c) {
+  return Kind == Arithmetic::Add ? a + b : Kind == Arithmetic::Multiply ? a * b : fused(a, b, c);
 }
 
 /// The card's fp32 operations give one NaN, whatever went in.
@@ -73,7 +87,8 @@ HWY_INLINE Words canonical(Floats value) { return choose(value == value, words(v
 
 /// Makes magnitudes below `least` zero, keeping the sign: FTZ with the least normal number, and nothing with 0.
 HWY_INLINE Words flush(Words bits, std::uint32_t least) {
-  return choose(ints(bits & splat(~sign_bit)) < ints(splat(least)), bits & splat(sign_bit), bits);
+  const Words magnitude = bits & splat(~sign_bit);
+  return bits ^ hn::IfThenElseZero(hn::RebindMask(u32, ints(magnitude) < ints(splat(least))), magnitude);
 }
 inline std::uint32_t take_flush(Decoder& d) { return d.take("FTZ") ? 0x0080'0000 : 0; }
 
@@ -111,11 +126,11 @@ struct Extremum {
 // and the compiler vectorises it for each target.
 
 template <class Value>
-using Lanes = std::array<Value, warp_size>;
+struct alignas(Row) Lanes : std::array<Value, warp_size> {};
 
 template <class Compute>
 HWY_INLINE auto tabulate(Compute compute) {
-  alignas(Row) Lanes<decltype(compute(0))> values;
+  Lanes<decltype(compute(0))> values;
   for (int lane = 0; lane < warp_size; ++lane) values[lane] = compute(lane);
   return values;
 }
@@ -141,12 +156,6 @@ HWY_INLINE void write_values(Row* rows, LaneMask lanes, const Lanes<Value>& valu
         [&](int lane) HWY_ATTR { return static_cast<std::uint32_t>(std::bit_cast<Bits>(values[lane]) >> 32 * word); });
     write(rows[word], lanes, [&](int lane) HWY_ATTR { return hn::LoadU(u32, row.data() + lane); });
   }
-}
-
-/// The lanes for which a test of one lane holds.
-HWY_INLINE LaneMask each_lane_where(auto test) {
-  const auto passed = tabulate([&](int lane) HWY_ATTR { return mask_if(test(lane)); });
-  return lanes_where([&](int lane) HWY_ATTR { return hn::MaskFromVec(hn::LoadU(u32, passed.data() + lane)); });
 }
 
 }  // namespace warpline::isa::HWY_NAMESPACE
