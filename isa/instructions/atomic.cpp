@@ -94,7 +94,7 @@ void compare_and_swap(const OrderedAccess& access, LaneMask lanes, const MemoryF
     busy_banks |= bank;
     for (int word = 0; word < form.words(); ++word) equal = equal && old[word] == access.operands[0][word][lane];
     if (equal) access.write(lane, access.operand(1, lane).data());
-    if (form.mode == static_cast<int>(AtomicMode::Store)) old[0] = equal;
+    if (form.mode == static_cast<int>(AtomicMode::Store)) old = {equal};
     access.give(lane, old);
   });
 }
@@ -117,7 +117,9 @@ void perform_atomic(const OrderedAccess& access, LaneMask lanes) {
     case AtomicType::F32:
       return update_lanes<float>(access, lanes, [](float a, float b) { return add_flushing(a, b); });
     case AtomicType::F64:
-      return update_lanes<double>(access, lanes, std::plus{});
+      return update_lanes<double>(access, lanes, [](double a, double b) {  // a signalling NaN stays one
+        return std::isnan(b) ? b : std::isnan(a) ? a : std::isnan(a + b) ? fp64_nan(a, b, 0) : a + b;
+      });
     default:
       return update_lanes<std::uint32_t>(access, lanes, [&](std::uint32_t old, std::uint32_t operand) {
         const FloatFormat format = type == AtomicType::F16 ? fp16 : bf16;
