@@ -1,0 +1,3 @@
+pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
+
+warpline_tests(conformance warpline::conformance warpline::gpu PkgConfig::highway)
