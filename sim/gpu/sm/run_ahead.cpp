@@ -26,7 +26,9 @@ void RunAhead::refill(WarpSlot& warp) {
 }
 
 void RunAhead::step_at(WarpSlot& warp, Cycle now) {
-  warp.values->set_time(now, static_cast<std::uint64_t>(static_cast<double>(now) * 1e9 / config_.clock_hz));
+  // As on a real card, only the SMs of one cluster agree on the clock's count.
+  const Cycle skew = Cycle{warp.block->state.sm() % config_.interconnect.clusters} << 20;
+  warp.values->set_time(now + skew, static_cast<std::uint64_t>(static_cast<double>(now) * 1e9 / config_.clock_hz));
   compute(warp, 1);
 }
 
