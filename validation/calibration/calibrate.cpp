@@ -89,21 +89,25 @@ void calibrate_pipes(Draft& d) {
   d.fit("sm.pipes.fp64.latency", 8, Unit::Cycles, {"pipe.latency/fp64"});
   lanes("sm.pipes.special.lanes", "special");
   d.fit("sm.pipes.special.latency", d["pipe.latency/special"], Unit::Cycles, {"pipe.latency/special"});
+  d.state("sm.pipes.uniform.lanes", "32", "assumed", "one instruction a cycle");
+}
 
-  const auto tensor = [&](const std::string& type, const std::string& shape, double macs) {
-    if (!d.has("pipe.interval/" + shape)) return;
-    const double cycles = std::round(dispatchers * d["pipe.interval/" + shape]);
-    d.read_off("sm.pipes.tensor." + type + "_macs", typed(std::ceil(macs / std::max(cycles, 1.0))),
-               {"pipe.interval/" + shape});
-  };
+void calibrate_tensor_cores(Draft& d) {
+  const auto cycles = [&](const std::string& shape) { return std::round(dispatchers * d["pipe.interval/" + shape]); };
   const bool ampere = d.card().compute_capability >= 80;
+  // What a product takes beyond its share of one that is twice as deep.
+  const double overhead = ampere ? std::max(0.0, 2 * cycles("mma_fp16_k8") - cycles("mma_fp16_k16")) : 0;
+  d.read_off("sm.pipes.tensor.overhead", typed(overhead), {"pipe.interval/mma_fp16_k8"});
+  const auto rate = [&](const std::string& type, const std::string& shape, double macs) {
+    const double per_cycle = macs / std::max(cycles(shape) - overhead, 1.0);
+    const double rounded_up = per_cycle < 100 ? std::ceil(10 * per_cycle) / 10 : std::ceil(per_cycle);
+    d.read_off("sm.pipes.tensor." + type + "_macs", typed(rounded_up), {"pipe.interval/" + shape});
+  };
   const std::string fp16 = ampere ? "mma_fp16_k16" : "mma_fp16_k8";
-  tensor("fp16", fp16, ampere ? 2048 : 1024);
-  tensor("int8", ampere ? "mma_int8_k32" : "mma_int8_k16", ampere ? 4096 : 1024);
-  tensor("tf32", "mma_tf32_k8", 1024);
-  tensor("fp64", "mma_fp64_k4", 256);
-  d.fit("sm.pipes.tensor.latency", d["pipe.latency/" + fp16] - dispatchers * d["pipe.interval/" + fp16], Unit::Cycles,
-        {"pipe.latency/" + fp16});
+  rate("fp16", fp16, ampere ? 2048 : 1024);
+  rate("int8", ampere ? "mma_int8_k32" : "mma_int8_k16", ampere ? 4096 : 1024);
+  if (ampere) rate("tf32", "mma_tf32_k8", 1024), rate("fp64", "mma_fp64_k4", 256);
+  d.fit("sm.pipes.tensor.latency", 10, Unit::Cycles, {"pipe.latency/" + fp16});
 }
 
 void calibrate_issue(Draft& d) {
@@ -117,31 +121,58 @@ void calibrate_issue(Draft& d) {
                                            : "loose-round-robin",
              finishes);
   d.fit("sm.pipes.branch.latency", 12, Unit::Cycles, {"branch.loop/1"});
+  d.state("sm.pipes.special_register.placement", "shared", "assumed", "one unit an SM");
   d.fit("sm.pipes.special_register.latency", 20, Unit::Cycles, {"special_register.loop/1"});
-  d.fit("sm.barrier_latency", 14, Unit::Cycles, {"barrier.warps/4", "barrier.warps/8"});
+  const double arrival = std::max(1.0, (d["barrier.warps/32"] - d["barrier.warps/16"]) / 16);
+  d.read_off("sm.pipes.barrier.lanes", typed(nearest_power_of_two(32 / arrival)),
+             {"barrier.warps/16", "barrier.warps/32"});
+  d.fit("sm.pipes.barrier.latency", 14, Unit::Cycles, {"barrier.warps/4", "barrier.warps/8"});
 }
 
-void calibrate_sm_memories(Draft& d, const Measurements& measurements) {
+void calibrate_fetch(Draft& d, const Measurements& measurements) {
+  d.state("sm.pipes.constant.placement", "shared", "assumed", "one constant cache an SM");
+  d.read_off("sm.pipes.constant.lanes", typed(std::min(32.0, nearest_power_of_two(32 * 8 / d["constant.addresses/8"]))),
+             {"constant.addresses/8"});
+  d.fit("sm.pipes.constant.latency", 28, Unit::Cycles, {"constant.latency_kib/2"});
+  d.fit("fetch.latency", d["constant.latency_kib/8"] - d["constant.latency_kib/2"], Unit::Cycles,
+        {"constant.latency_kib/8"});
+  const std::map<int, double> code = curve(measurements, "code.warm_kib");
+  const auto knee = [&](const char* key, const std::string& before, const std::string& after) {
+    d.read_off(key, typed(nearest_power_of_two(crossing(code, (d[before] + d[after]) / 2)) * kib, Unit::Bytes),
+               {before, after});
+  };
+  knee("fetch.code_size", "code.warm_kib/8", "code.warm_kib/64");
+  knee("fetch.size", "code.warm_kib/64", "code.warm_kib/256");
+  d.fit("fetch.line_cycles", 8 * d["code.warm_kib/64"], Unit::Cycles, {"code.warm_kib/64"});
+}
+
+void calibrate_load_store(Draft& d, const Measurements& measurements) {
+  const auto step = [&](const char* key, const std::string& from, const std::string& to, int steps) {
+    d.read_off(key, typed(std::max(1.0, std::round((d[to] - d[from]) / steps))), {from, to});
+  };
+  d.read_off("sm.load_store.dispatch_cycles", typed(std::round(d["shared.latency/store4"])), {"shared.latency/store4"});
+  step("sm.load_store.operand_cycles", "shared.latency/store4", "shared.latency/store16", 3);
+  step("sm.load_store.conflict_latency", "shared.conflict_latency/8", "shared.conflict_latency/32", 24);
+  d.state("sm.load_store.operand_latency", "7", "assumed",
+          "less than a load's published 9 to 11, which include sending");
   d.fit("sm.load_store.shuffle_latency", d["pipe.latency/shuffle"], Unit::Cycles, {"pipe.latency/shuffle"});
   d.read_off("sm.shared.pass_cycles", typed(std::round(d["shared.load4_stride/8"] / 8)), {"shared.load4_stride/8"});
   d.read_off("sm.shared.atomic_cycles", typed(std::round(d["shared.add_stride/8"] / 8)), {"shared.add_stride/8"});
   d.fit("sm.shared.latency", d["shared.latency/load4"] - 5, Unit::Cycles, {"shared.latency/load4"});
-  d.fit("sm.pipes.constant.latency", 28, Unit::Cycles, {"constant.latency_kib/2"});
-  d.fit("fetch.latency", d["constant.latency_kib/8"] - d["constant.latency_kib/2"], Unit::Cycles,
-        {"constant.latency_kib/8"});
 
   // Even a kernel without shared memory gives up some of the cache for it.
-  constexpr double granule = 32, least_carve_out = 32;
+  constexpr double granule = 8, least_carve_out = 32;
   const double half_miss = (d["l1.latency/load4"] + d["l2.latency/load4"]) / 2;
-  const double usable = crossing(curve(measurements, "l1.capacity_kib"), half_miss);
+  const double usable = crossing(curve(measurements, "l1.capacity_kib"), 1.5 * d["l1.latency/load4"]);
   d.read_off("l1.size", typed(std::round((usable + least_carve_out) / granule) * granule * kib, Unit::Bytes),
              {"l1.capacity_kib/64", "l1.capacity_kib/384"});
   d.state("l1.carve_out_step", "32 KiB", "assumed", "the usual step");
   d.fit("l1.latency", d["l1.latency/load4"] - 5, Unit::Cycles, {"l1.latency/load4"});
-  d.read_off("l1.lines_per_cycle", typed(nearest_power_of_two(32 / d["l1.lane_stride/132"])), {"l1.lane_stride/132"});
+  d.read_off("l1.lines_per_cycle", typed(std::ceil(3200 / std::round(d["l1.lane_stride/1028"])) / 100),
+             {"l1.lane_stride/1028"});
   d.read_off("l1.allocate_on_write", d["l1.load_after_store/absent"] < half_miss ? "true" : "false",
              {"l1.load_after_store/absent"});
-  d.fit("l1.max_misses", 1024, Unit::None, {"l1.sector_misses_warps/32"});
+  d.fit("l1.max_misses", 1536, Unit::None, {"l1.sector_misses_warps/32"});
 }
 
 void calibrate_l2(Draft& d) {
@@ -174,8 +205,14 @@ void calibrate_l2(Draft& d) {
   port("interconnect.cluster_reply_bandwidth", "l2.read_cluster");
   port("interconnect.cluster_request_bandwidth", "l2.write_cluster");
   d.fit("l2.slice_bandwidth", 1.3 * d["l2.read_sms/all"] / slices, Unit::BytesPerCycle, {"l2.read_sms/all"});
-  if (partitions > 1) d.fit("l2.far_bandwidth", d["l2.write_sms/all"] / 4, Unit::BytesPerCycle, {"l2.write_sms/all"});
+  d.fit("l2.requests_per_cycle", 32 * d["l2.random_all_sms/scatter_bypass4"] / slices, Unit::None,
+        {"l2.random_all_sms/scatter_bypass4"});
+  d.fit("interconnect.max_merged", 4, Unit::None, {"l2.same_stream/one_sm_a_pair"});
+  if (partitions > 1)
+    d.state("l2.far_bandwidth", typed(std::round(d["l2.read_sms/all"] / 4), Unit::BytesPerCycle), "assumed",
+            "enough for half of all reads to be far");
   d.fit("l2.atomics_per_cycle", 1, Unit::None, {"atomic.one_line/reduce_int"});
+  d.fit("l2.float_atomic_latency", 3, Unit::Cycles, {"atomic.one_word/reduce_float"});
   d.fit("sm.load_store.fence_latency", d["fence.latency/fence_device"], Unit::Cycles, {"fence.latency/fence_device"});
 }
 
@@ -184,23 +221,30 @@ void calibrate_dram(Draft& d) {
   const bool stacked = bits >= 2048;
   const double nanosecond = d["launch.clock"] / 1000;
   const char* const source = stacked ? "usual for HBM" : "usual for GDDR";
-  d.state("dram.channels", typed(std::max(1, bits / (stacked ? 64 : 16))), "assumed", source);
+  const int channels = std::max(1, bits / (stacked ? 64 : 16));
+  d.state("dram.channels", typed(channels), "assumed", source);
   d.state("dram.banks", stacked ? "128" : "16", "assumed", source);
   d.state("dram.row_miss_latency", typed(std::round(28 * nanosecond)), "assumed", source);
   d.state("dram.write_batch", "128", "assumed", source);
-  d.fit("dram.latency", d["dram.samples:p25"] - d["l2.latency/load4"], Unit::Cycles, {"dram.latency"});
-  d.fit("dram.efficiency", 0.94, Unit::Fraction, {"dram.read/16_bytes"});
-  d.fit("dram.row_cycle", 45 * nanosecond, Unit::Cycles, {"dram.random_load4_bytes/64"});
+  d.state("dram.row_cycle", typed(std::round(45 * nanosecond)), "assumed", source);
+  d.state("dram.refresh_interval", "3.9 us", "assumed", source);
+  d.state("dram.refresh_time", typed(std::round(230 * nanosecond)), "assumed", source);
+  d.fit("dram.latency", d["dram.samples:p25"] - d["l2.latency/load4"] - 28 * nanosecond, Unit::Cycles,
+        {"dram.latency"});
+  d.fit("dram.efficiency", 0.99, Unit::Fraction, {"dram.read/16_bytes"});
+  d.fit("dram.activate_interval", 0.9 * channels / d["dram.random_load4_bytes/64"], Unit::Cycles,
+        {"dram.random_load4_bytes/64"});
   d.fit("dram.turnaround", 10 * nanosecond, Unit::Cycles, {"dram.reads_in_8/4"});
 }
 
 void calibrate_launch(Draft& d) {
-  d.fit("launch.block_latency", d["launch.block_gap/4"], Unit::Cycles, {"launch.block_gap/4"});
+  d.state("launch.block_interval", "24", "assumed", "as on an H100");
+  d.fit("launch.block_latency", d["launch.block_gap/4"] - 100, Unit::Cycles, {"launch.block_gap/4"});
   d.fit("launch.warps_per_cycle", 1, Unit::None, {"launch.block_gap/32"});
   const bool profiled = d.has("profiler.stay/one_wave");
   d.fit("launch.overhead", 3500, Unit::Cycles,
         profiled ? Draft::Figures{"profiler.stay/one_wave", "profiler.short_loop"} : Draft::Figures{"launch.queued/1"});
-  d.fit("launch.blocks_per_cycle", 1, Unit::None,
+  d.fit("launch.blocks_per_cycle", 0.85, Unit::None,
         {profiled ? "profiler.empty/hundred_waves" : "launch.hundred_waves/256"});
   const std::string small = "link.to_device_kib/4", large = "link.to_device_kib/16384";
   d.fit("host_link.bandwidth", 16384.0 * kib / d[large] * 1e9, Unit::BytesPerSecond, {large});
@@ -213,8 +257,10 @@ Calibration calibrate(const Measurements& measurements) {
   Draft draft(measurements);
   take_from_driver(draft);
   calibrate_pipes(draft);
+  calibrate_tensor_cores(draft);
   calibrate_issue(draft);
-  calibrate_sm_memories(draft, measurements);
+  calibrate_fetch(draft, measurements);
+  calibrate_load_store(draft, measurements);
   calibrate_l2(draft);
   calibrate_dram(draft);
   calibrate_launch(draft);

@@ -19,6 +19,13 @@ std::vector<Parameter> resolve_gpu(const Settings& settings) {
   return parameters.resolved();
 }
 
+bool is_allowed(const Settings& settings) try {
+  resolve_gpu(settings);
+  return true;
+} catch (const InputError&) {
+  return false;
+}
+
 std::string section_of(const std::string& key) { return key.substr(0, key.rfind('.') + 1); }
 
 }  // namespace
@@ -88,8 +95,8 @@ double Draft::slowness(const Entry& entry) {
 // The secant method, in steps of at most a factor of two. A value moves only if that is a clear gain, so one that the
 // evidence hardly depends on stays near its guess.
 void Draft::solve(Entry& entry, bool whole) {
-  constexpr int most_steps = 6;
-  constexpr double close_enough = 0.002;
+  constexpr int most_steps = 5;
+  constexpr double close_enough = 0.003;
   const bool delay = entry.unit == Unit::Cycles;
   double x = entry.value, error = slowness(entry), best = x, least_error = std::abs(error);
   double slope = (delay ? 1 : -1) / std::max(x, delay ? 1.0 : 0.0);
@@ -98,10 +105,12 @@ void Draft::solve(Entry& entry, bool whole) {
     if (whole)
       next = std::max(1.0, std::round(next) == x && step == 0 ? x + std::copysign(1, next - x) : std::round(next));
     assign(entry, next);
-    if (entry.value == x) break;
+    if (entry.value == x || !is_allowed(settings())) break;
     const double next_error = slowness(entry), seen = (next_error - error) / (entry.value - x);
-    // Where the evidence is flat or noisy, stride on in the same direction.
-    slope = seen * slope > 0 ? seen : slope / 4;
+    // Where the evidence is flat or noisy, stride on in the same direction, but not far.
+    const bool flat = seen * slope <= 0;
+    if (flat && std::abs(entry.value / best - 1) > 0.4) break;
+    slope = flat ? slope / 8 : seen;
     x = entry.value;
     error = next_error;
     if (std::abs(error) < least_error - close_enough / 2) best = x, least_error = std::abs(error);
