@@ -1,5 +1,7 @@
 #include "sim/gpu/sm/run_ahead.h"
 
+#include "sim/gpu/sm/sm.h"
+
 #include <cmath>
 
 #include "sim/core/host.h"
