@@ -4,10 +4,11 @@
 
 namespace warpline::study {
 
+Machine datapath_machine();
 Machine gpu_machine();
 
 const std::vector<Machine>& machines() {
-  static const std::vector<Machine> all = {gpu_machine()};
+  static const std::vector<Machine> all = {gpu_machine(), datapath_machine()};
   return all;
 }
 
