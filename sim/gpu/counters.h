@@ -37,6 +37,11 @@ struct alignas(128) InstructionCounters {
   }
 };
 
+inline void add_up(std::vector<InstructionCounters>& total, const std::vector<InstructionCounters>& part) {
+  total.resize(part.size());
+  for (size_t index = 0; index < part.size(); ++index) total[index] += part[index];
+}
+
 /// What one launch did inside the SMs.
 struct SmCounters {
   std::vector<InstructionCounters> instructions;
@@ -45,6 +50,16 @@ struct SmCounters {
   std::int64_t active_cycles = 0;  ///< summed over SMs, while each holds a block of the launch
   std::int64_t load_store_cycles = 0, shared_passes = 0, shared_conflicts = 0;
   std::int64_t l1_sectors = 0, l1_hits = 0, constant_misses = 0;
+
+  void operator+=(const SmCounters& other) {
+    add_up(instructions, other.instructions);
+    for (const auto count :
+         {&SmCounters::warp_instructions, &SmCounters::thread_instructions, &SmCounters::warp_cycles,
+          &SmCounters::active_cycles, &SmCounters::load_store_cycles, &SmCounters::shared_passes,
+          &SmCounters::shared_conflicts, &SmCounters::l1_sectors, &SmCounters::l1_hits, &SmCounters::constant_misses}) {
+      this->*count += other.*count;
+    }
+  }
 };
 
 /// What one launch did beyond the SMs.

@@ -139,9 +139,7 @@ void KernelLog::add(std::int64_t order, const KernelRun& run, const std::string&
 
   Profile& profile = profiles_.try_emplace(run.kernel, Profile{order, {}}).first->second;
   profile.first_launch = std::min(profile.first_launch, order);
-  profile.instructions.resize(run.sm.instructions.size());
-  for (size_t index = 0; index < profile.instructions.size(); ++index)
-    profile.instructions[index] += run.sm.instructions[index];
+  add_up(profile.instructions, run.sm.instructions);
 }
 
 Results KernelLog::take() {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "isa/grid.h"
+#include "sim/core/host.h"
 #include "sim/gpu/counters.h"
 #include "sim/gpu/occupancy.h"
 #include "sim/gpu/sm/kernel_timing.h"
@@ -34,6 +35,11 @@ struct PreparedKernel {
   std::uint32_t code_line;
 };
 
+/// What the SMs of one host thread keep for a launch, so that threads write to nothing in common.
+struct alignas(host_line_bytes) ThreadShare : SmCounters {
+  std::vector<BankMemo> bank_memos;  ///< one an instruction
+};
+
 /// One launch, from its start until its last block has finished.
 struct KernelRun {
   const PreparedKernel* kernel = nullptr;
@@ -45,9 +51,9 @@ struct KernelRun {
   std::uint64_t blocks_started = 0, blocks_finished = 0;
   std::vector<int> blocks_on_sm;
   Cycle begin = 0, first_block = never, last_block = 0, end = 0;
-  SmCounters sm;
+  std::vector<ThreadShare> shares;
+  SmCounters sm;  ///< the shares' sum, once it has finished
   MemoryCounters memory;
-  std::vector<BankMemo> bank_memos;  ///< one an instruction
 
   std::uint64_t blocks() const { return grid->shape().grid.count(); }
 };

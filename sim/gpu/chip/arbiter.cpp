@@ -4,13 +4,12 @@
 
 namespace warpline::gpu {
 
-void Arbiter::post(int sm, std::vector<Request>& requests, isa::OrderedQueue& ordered) {
-  posts_.push_back({sm, &requests, &ordered});
+void Arbiter::post(std::vector<Request>& requests, isa::OrderedQueue& ordered) {
+  posts_.push_back({&requests, &ordered});
   wake_for(current_cycle());
 }
 
 Cycle Arbiter::advance(Cycle until) {
-  std::ranges::sort(posts_, {}, &Post::sm);
   apply_ordered_accesses();
   sort_requests(until - window());
   constexpr size_t lead = 6;

@@ -15,11 +15,10 @@ class Arbiter final : public WindowedModule, public RequestPort {
   sc_core::sc_port<MemoryPort> memory{"memory"};
   sc_core::sc_port<SmPort, 0> sms{"sms"};
 
-  void post(int sm, std::vector<Request>& requests, isa::OrderedQueue& ordered) override;
+  void post(std::vector<Request>& requests, isa::OrderedQueue& ordered) override;
 
  private:
   struct Post {
-    int sm;
     std::vector<Request>* requests;
     isa::OrderedQueue* ordered;
   };

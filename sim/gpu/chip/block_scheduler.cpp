@@ -42,6 +42,7 @@ void BlockScheduler::finish_block(const BlockEvent& finish) {
   if (++run.blocks_finished < run.blocks()) return;
   run.last_block = finish.cycle;
   run.end = std::max(finish.cycle, run.memory.last_reply);
+  for (const ThreadShare& share : run.shares) run.sm += share;
   run.finished();
 }
 

@@ -1,6 +1,6 @@
 #include "sim/gpu/chip/arbiter.h"
 #include "sim/gpu/chip/front_end.h"
-#include "sim/gpu/chip/sm_module.h"
+#include "sim/gpu/chip/sm_array.h"
 #include "sim/gpu/executor.h"
 
 namespace warpline::gpu {
@@ -9,17 +9,15 @@ namespace {
 /// The GPU's modules and their wiring.
 class Chip final : public sc_core::sc_module {
  public:
-  Chip(const sc_core::sc_module_name& name, const GpuConfig& config, Cycle window, bool run_ahead, Streams& streams)
+  Chip(const sc_core::sc_module_name& name, const GpuConfig& config, Cycle window, int threads, bool run_ahead,
+       Streams& streams)
       : sc_module(name),
         front_end("front_end", config, window, streams, [this](std::uint64_t waiting) { check_progress(waiting); }),
-        run_ahead_(config, run_ahead),
+        array_("sms", config, window, threads, run_ahead),
         arbiter_("arbiter", window),
         memory_(make_memory_system("memory", config)) {
-    sms_.init(config.sm.count, [&](const char* sm, size_t index) {
-      return new SmModule(sm, config, window, static_cast<int>(index), run_ahead_);
-    });
     arbiter_.memory(memory_->entrance());
-    for (SmModule& sm : sms_) {
+    for (SmModule& sm : array_.sms) {
       sm.memory(arbiter_);
       sm.scheduler(front_end);
       arbiter_.sms(sm);
@@ -29,7 +27,7 @@ class Chip final : public sc_core::sc_module {
 
   void empty_caches() {
     memory_->empty_caches();
-    for (SmModule& sm : sms_) sm.model().empty_caches();
+    for (SmModule& sm : array_.sms) sm.model().empty_caches();
   }
 
   FrontEnd front_end;
@@ -38,11 +36,10 @@ class Chip final : public sc_core::sc_module {
   void check_progress(std::uint64_t blocks_waiting) {
     std::vector<isa::Warp*> warps;
     const auto tells_all = [&](SmModule& sm) { return sm.model().list_live_warps(warps); };
-    if (std::all_of(sms_.begin(), sms_.end(), tells_all)) isa::check_progress(warps, blocks_waiting);
+    if (std::all_of(array_.sms.begin(), array_.sms.end(), tells_all)) isa::check_progress(warps, blocks_waiting);
   }
 
-  RunAhead run_ahead_;
-  sc_core::sc_vector<SmModule> sms_{"sm"};
+  SmArray array_;
   Arbiter arbiter_;
   std::unique_ptr<MemorySystem> memory_;
 };
@@ -51,13 +48,17 @@ class TimedExecutor final : public Executor {
  public:
   TimedExecutor(const GpuConfig& config, const Options& options, Streams& streams)
       : cold_caches_(options.cold_caches),
+        threads_(std::clamp(options.threads, 1, config.sm.count)),
         streams_(streams),
-        chip_("gpu", config, options.reference ? 1 : config.window(), !options.reference, streams) {}
+        chip_("gpu", config, options.reference ? 1 : config.window(), threads_, !options.reference, streams) {}
 
   void launch(KernelRun& run) override {
     const size_t instructions = run.kernel->program.instructions.size();
-    run.sm.instructions.resize(instructions);
-    run.bank_memos.resize(instructions);
+    run.shares.resize(threads_);
+    for (ThreadShare& share : run.shares) {
+      share.instructions.resize(instructions);
+      share.bank_memos.resize(instructions);
+    }
     if (cold_caches_) chip_.empty_caches();
     chip_.front_end.launch(run);
   }
@@ -70,6 +71,7 @@ class TimedExecutor final : public Executor {
 
  private:
   bool cold_caches_;
+  int threads_;
   Streams& streams_;
   Simulation simulation_;
   Chip chip_;

@@ -13,9 +13,9 @@ struct SmPort : virtual sc_core::sc_interface {
   virtual void reply(std::uint32_t request, Cycle arrival) = 0;
 };
 
-/// Takes what an SM sent during the current window, and empties both containers before the window ends.
+/// Takes what each SM in turn sent during the current window, and empties both containers before the window ends.
 struct RequestPort : virtual sc_core::sc_interface {
-  virtual void post(int sm, std::vector<Request>& requests, isa::OrderedQueue& ordered) = 0;
+  virtual void post(std::vector<Request>& requests, isa::OrderedQueue& ordered) = 0;
 };
 
 struct BlockPort : virtual sc_core::sc_interface {

@@ -29,7 +29,7 @@ void FetchUnit::fetch_code(WarpSlot& warp, Cycle now) {
 
 void FetchUnit::fetch_operand(WarpSlot& warp, Cycle now) {
   warp.constant_line = warp.head->constant_line;
-  hold_next_issue(warp, constant_line(*warp.run, warp.constant_line, now), Stall::ImcMiss, now);
+  hold_next_issue(warp, constant_line(warp, warp.constant_line, now), Stall::ImcMiss, now);
 }
 
 void FetchUnit::hold_next_issue(WarpSlot& warp, Arrival arrival, Stall reason, Cycle now) {
@@ -39,7 +39,7 @@ void FetchUnit::hold_next_issue(WarpSlot& warp, Arrival arrival, Stall reason, C
 
 void FetchUnit::load_constants(const Hold& results, std::span<const LineAccess> lines, Cycle latency, Cycle now) {
   for (const LineAccess& access : lines)
-    hold_until(results, constant_line(*results.warp->run, access.line, now), latency, now);
+    hold_until(results, constant_line(*results.warp, access.line, now), latency, now);
 }
 
 FetchUnit::Arrival FetchUnit::code_line(KernelRun& run, std::uint32_t line, Cycle now) {
@@ -67,18 +67,19 @@ FetchUnit::Arrival FetchUnit::code_line(KernelRun& run, std::uint32_t line, Cycl
   return arrival;
 }
 
-FetchUnit::Arrival FetchUnit::constant_line(KernelRun& run, std::uint32_t line, Cycle now) {
+FetchUnit::Arrival FetchUnit::constant_line(const WarpSlot& warp, std::uint32_t line, Cycle now) {
   auto& entry = constants_.touch(line);
   const std::int64_t address = std::int64_t{line} * constant_line_bytes;
   if (entry.present == 0) {
-    ++run.sm.constant_misses;
+    ++warp.share->constant_misses;
     entry.present = 1;
     entry.arriving = address >= config_.preloaded_constants;
     entry.fill = now + config_.latency;
   }
   if (entry.arriving == 0) return {entry.fill, 0};
   const std::int64_t block = address / config_.constant_block * config_.constant_block;
-  const Outstanding::Ticket ticket = second_level(run, run.kernel->constants_line() + block / line_bytes, now);
+  const Outstanding::Ticket ticket =
+      second_level(*warp.run, warp.run->kernel->constants_line() + block / line_bytes, now);
   entry.arriving = ticket != 0;
   return {entry.fill, ticket};
 }

@@ -35,7 +35,7 @@ class FetchUnit {
   [[gnu::noinline]] void fetch_code(WarpSlot& warp, Cycle now);
   [[gnu::noinline]] void fetch_operand(WarpSlot& warp, Cycle now);
   Arrival code_line(KernelRun& run, std::uint32_t line, Cycle now);
-  Arrival constant_line(KernelRun& run, std::uint32_t line, Cycle now);
+  Arrival constant_line(const WarpSlot& warp, std::uint32_t line, Cycle now);
   /// Looks for a block in the second cache, and asks the L2 for it if need be. Gives the unanswered request, or 0.
   Outstanding::Ticket second_level(KernelRun& run, std::uint32_t line, Cycle now);
   void hold_next_issue(WarpSlot& warp, Arrival arrival, Stall reason, Cycle now);

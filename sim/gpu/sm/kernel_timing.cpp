@@ -259,6 +259,7 @@ KernelTiming::KernelTiming(const GpuConfig& config, const isa::Kernel& kernel, c
                        !timing.closes_group && sm.pipes[pipe].placement != PipeConfig::Placement::Shared &&
                        (sm.rival_pipes() >> static_cast<int>(pipe) & 1) == 0;
     instructions_.push_back(timing);
+    makes_system_calls_ |= traits.work == Work::Branch && traits.timed;
     previous = &traits;
   }
 

@@ -74,9 +74,11 @@ class KernelTiming {
   /// How many tokens each warp needs.
   size_t token_count() const { return token_count_; }
   bool uses_scoreboard() const { return uses_scoreboard_; }
+  /// Calls printf, malloc, free or assert.
+  bool makes_system_calls() const { return makes_system_calls_; }
 
  private:
-  bool uses_scoreboard_;
+  bool uses_scoreboard_, makes_system_calls_ = false;
   std::vector<InstructionTiming> instructions_;
   std::vector<TokenId> tokens_;
   size_t token_count_ = tokens::first_ring;

@@ -109,7 +109,7 @@ bool LoadStoreUnit::read(Instruction& instruction, const Request& request) {
     line.arriving |= missing;
     outstanding_.depend(wait_of(instruction, request.sent), line.fill);
   }
-  SmCounters& counters = instruction.warp->run->sm;
+  SmCounters& counters = *instruction.warp->share;
   counters.l1_sectors += sector_count(wanted);
   counters.l1_hits += sector_count(wanted & ~missing);
   return true;
@@ -119,7 +119,7 @@ bool LoadStoreUnit::write(Instruction& instruction, const Request& request) {
   if (outstanding_.writes() >= max_writes_) return false;
   outstanding_.depend(wait_of(instruction, request.sent), outstanding_.send(request));
   const LineAccess& access = request.access;
-  SmCounters& counters = instruction.warp->run->sm;
+  SmCounters& counters = *instruction.warp->share;
   counters.l1_sectors += sector_count(access.sectors);
   if (!l1_.has_capacity()) return true;
 

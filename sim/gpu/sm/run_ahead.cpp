@@ -58,11 +58,11 @@ WARPLINE_HOT_LOOP void RunAhead::compute(WarpSlot& warp, int limit) {
     }
     if (step == last || values.state() != isa::Warp::State::Running || values.next_is_timed()) break;
   }
-  warp.run->sm.thread_instructions += threads;
+  warp.share->thread_instructions += threads;
   warp.next_step = 0;
   warp.next_line = 0;
   warp.step_count = step - warp.steps.data() + 1;
-  warp.run->sm.warp_instructions += warp.step_count;
+  warp.share->warp_instructions += warp.step_count;
 
   if (values.state() == isa::Warp::State::AtBarrier) step->flags = Step::ReachesBarrier;
   if (values.state() == isa::Warp::State::Exited) {
@@ -82,7 +82,7 @@ void RunAhead::describe_access(WarpSlot& warp, const InstructionTiming& timing, 
     return;
   }
 
-  SmCounters& counters = warp.run->sm;
+  SmCounters& counters = *warp.share;
   std::int64_t cycles = 0;
   if (timing.action != Action::Shuffle) {
     const AccessKind kind = timing.access_kind;
@@ -92,7 +92,7 @@ void RunAhead::describe_access(WarpSlot& warp, const InstructionTiming& timing, 
     cycles = config_.has_plain_memory() ? 0 : std::max(cycles, lookup_cycles_[step.lines]);
     if (access.shared_lanes != 0) {
       const SharedMemoryConfig& shared = config_.sm.shared;
-      const int passes = banks_.passes(access, bytes, timing.bank_sharing, warp.run->bank_memos[timing.index]);
+      const int passes = banks_.passes(access, bytes, timing.bank_sharing, warp.share->bank_memos[timing.index]);
       counters.shared_passes += passes;
       if (passes > 1) counters.shared_conflicts += std::max(0, passes - banks_.least_passes(bytes));
       cycles = std::max(cycles, passes * (kind == AccessKind::Atomic ? shared.atomic_cycles : shared.pass_cycles));

@@ -2,9 +2,10 @@
 
 namespace warpline::gpu {
 
-Sm::Sm(const GpuConfig& config, int index, std::vector<Dispatcher*> dispatchers, RunAhead& run_ahead)
+Sm::Sm(const GpuConfig& config, int index, std::vector<Dispatcher*> dispatchers, int thread, RunAhead& run_ahead)
     : config_(config),
       index_(index),
+      thread_(thread),
       dispatchers_(std::move(dispatchers)),
       run_ahead_(run_ahead),
       rival_pipes_(config.sm.rival_pipes()),
@@ -167,7 +168,8 @@ void Sm::start_warp(ResidentBlock& block, int index_in_block, size_t slot, Cycle
   warp.block = &block;
   warp.run = &run;
   warp.program = run.kernel->timing.instructions().data();
-  warp.counters = run.sm.instructions.data();
+  warp.share = &run.shares[thread_];
+  warp.counters = warp.share->instructions.data();
   warp.index_in_block = index_in_block;
   warp.resident_since = now;
   warp.fetched_line = warp.constant_line = InstructionTiming::no_constant - 1;
@@ -181,18 +183,23 @@ void Sm::start_warp(ResidentBlock& block, int index_in_block, size_t slot, Cycle
 void Sm::retire(WarpSlot& warp, Cycle now) {
   warp.dispatcher->dismiss(warp, now);
   run_ahead_.recycle(warp);
-  warp.run->sm.warp_cycles += now - warp.resident_since;
+  warp.share->warp_cycles += now - warp.resident_since;
   if (--warp.block->unretired == 0) finish_block(*warp.block, now);
 }
 
 void Sm::finish_block(ResidentBlock& block, Cycle now) {
   const auto stay = std::ranges::find(stays_, block.run, &Stay::run);
   if (--stay->blocks == 0) {
-    block.run->sm.active_cycles += now - stay->since;
+    block.run->shares[thread_].active_cycles += now - stay->since;
     stays_.erase(stay);
   }
   for (WarpSlot* warp : block.warps) warp->block = nullptr;
   finished_.push_back({now, index_, std::exchange(block.run, nullptr)});
+}
+
+bool Sm::makes_system_calls() const {
+  const auto calls = [](const auto& entry) { return entry.run->kernel->timing.makes_system_calls(); };
+  return std::ranges::any_of(stays_, calls) || std::ranges::any_of(arrivals_, calls);
 }
 
 void Sm::empty_caches() {

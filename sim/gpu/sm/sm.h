@@ -33,7 +33,8 @@ struct ResidentBlock {
 /// through any span in which nothing else can reach it.
 class Sm {
  public:
-  Sm(const GpuConfig& config, int index, std::vector<Dispatcher*> dispatchers, RunAhead& run_ahead);
+  /// `run_ahead` belongs to host thread number `thread`, and so does that share of each launch.
+  Sm(const GpuConfig& config, int index, std::vector<Dispatcher*> dispatchers, int thread, RunAhead& run_ahead);
   Sm(const Sm&) = delete;
   Sm& operator=(const Sm&) = delete;
 
@@ -47,6 +48,8 @@ class Sm {
   /// Simulates every cycle before `until`, and gives the next one with something to do.
   Cycle advance(Cycle until);
 
+  /// True if a kernel here may print or use the heap, for which the order of SMs within a window matters.
+  bool makes_system_calls() const;
   void empty_caches();
   /// Adds the warps that have not exited. False if they do not tell the whole story, because a block is about to start
   /// or end, or a barrier is about to be reached.
@@ -77,7 +80,7 @@ class Sm {
   void finish_block(ResidentBlock& block, Cycle now);
 
   const GpuConfig& config_;
-  int index_;
+  int index_, thread_;
   std::vector<Dispatcher*> dispatchers_;
   RunAhead& run_ahead_;
   unsigned rival_pipes_;

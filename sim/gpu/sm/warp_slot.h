@@ -68,6 +68,7 @@ struct alignas(64) WarpSlot {
 
   std::uint32_t next_line = 0;
   KernelRun* run = nullptr;
+  ThreadShare* share = nullptr;
   std::vector<LineAccess> lines;
   std::vector<Token> other_tokens;
   std::array<std::uint8_t, isa::Control::counters> open_groups{};

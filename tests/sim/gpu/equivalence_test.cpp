@@ -128,6 +128,15 @@ TEST(Equivalence, AtomicsTakeEffectInTheSameOrderAndConcurrentKernelsOverlapAlik
   }
 }
 
+TEST(Equivalence, ThreadsChangeNothing) {
+  for (const auto& [name, size] :
+       {std::pair{"reduction", "workload.n=200000"}, {"sparse-neurons", "workload.count=5000"}}) {
+    const Results alone = testing::run_workload(name, "h100", {size, "sm.count=19"});
+    for (const int threads : {2, 3})
+      expect_same_figures(alone, testing::run_workload(name, "h100", {size, "sm.count=19"}, {.threads = threads}));
+  }
+}
+
 TEST(Slots, ThoseOfWarpsAreExactlyTheCyclesInWhichTheSmHeldABlock) {
   const Results results = testing::run_workload(
       "sgemm-tiled", "h100",

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <deque>
+
+#include "sim/core/crew.h"
+#include "sim/gpu/chip/ports.h"
+#include "sim/gpu/chip/windowed_module.h"
+
+namespace warpline::gpu {
+
+class SmArray;
+
+/// The SystemC face of an SM. Its parent wakes it, so that host threads can share the SMs of a window.
+class SmModule final : public sc_core::sc_module, public SmPort {
+ public:
+  SmModule(const sc_core::sc_module_name& name, const GpuConfig& config, SmArray& array, int index, int thread,
+           RunAhead& run_ahead);
+
+  sc_core::sc_port<RequestPort> memory{"memory"};
+  sc_core::sc_port<BlockPort> scheduler{"scheduler"};
+
+  Sm& model() { return sm_; }
+  void start_block(const BlockEvent& start) override;
+  void reply(std::uint32_t request, Cycle arrival) override;
+
+  /// Calls nothing of SystemC's, so any thread may run it. Gives the next cycle with work.
+  Cycle advance(Cycle until) noexcept;
+  /// Sends on what `advance` produced, or throws what it caught.
+  void report();
+
+ private:
+  std::vector<Dispatcher*> make_dispatchers(const SmConfig& config);
+
+  SmArray& array_;
+  int index_;
+  std::exception_ptr failure_;
+  sc_core::sc_vector<Component<Dispatcher>> dispatchers_{"dispatcher"};
+  Sm sm_;
+};
+
+/// Advances, in each window, the SMs that have work in it.
+class SmArray final : public WindowedModule {
+ public:
+  SmArray(const sc_core::sc_module_name& name, const GpuConfig& config, Cycle window, int threads, bool run_ahead);
+
+  sc_core::sc_vector<SmModule> sms{"sm"};
+
+  void wake_sm(int index, Cycle cycle) {
+    next_cycles_[index] = std::min(next_cycles_[index], cycle);
+    wake_for(cycle);
+  }
+
+ private:
+  Cycle advance(Cycle until) override;
+  void advance_due(int thread);
+
+  std::vector<Cycle> next_cycles_;
+  std::vector<int> due_;
+  std::deque<RunAhead> workers_;  ///< one a thread
+  Cycle until_ = 0;
+  Crew crew_;
+};
+
+}  // namespace warpline::gpu
