@@ -74,7 +74,9 @@ bool Paths::can_run(const Path& path) const {
     missing = members[path.members] & live & ~yielded_;
   }
   for (const Path& other : std::span(parked_.data(), parked_count_)) {
-    if (wait_together(path, other)) missing &= ~other.lanes;
+    // Lanes that got past a barrier while others yielded may have joined it anew, and wait elsewhere for these.
+    const bool excused = path.wait == Wait::Convergence && yielded_ != 0 && other.wait != Wait::Nothing;
+    if (excused || wait_together(path, other)) missing &= ~other.lanes;
   }
   return missing == 0;
 }

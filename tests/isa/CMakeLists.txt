@@ -1,1 +1,1 @@
-warpline_tests(isa warpline::isa)
+warpline_tests(isa warpline::isa warpline::toolkit)

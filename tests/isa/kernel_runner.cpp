@@ -6,9 +6,10 @@ namespace warpline::testing {
 
 KernelRunner::KernelRunner(std::string_view listing) : module(isa::parse_listing(listing, "test.sass"), memory) {}
 
-isa::FunctionalCounts KernelRunner::run(std::uint32_t blocks, std::uint32_t threads, int resident_blocks) {
-  isa::Grid grid(module, module.module().kernels.at(0), {{blocks}, {threads}}, parameters,
-                 {.print = [&](std::string_view text) { printed += text; }});
+isa::FunctionalCounts KernelRunner::run(const isa::Kernel& kernel, std::uint32_t blocks, std::uint32_t threads,
+                                        int resident_blocks) {
+  isa::Grid grid(module, kernel, {{blocks}, {threads}}, parameters,
+                 {.cooperative = true, .print = [&](std::string_view text) { printed += text; }});
   return isa::run_functional(grid, resident_blocks);
 }
 

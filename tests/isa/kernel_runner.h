@@ -12,7 +12,7 @@
 
 namespace warpline::testing {
 
-/// Runs the first kernel of a listing, without timing.
+/// Runs a kernel of a listing, by default the first, without timing.
 class KernelRunner {
  public:
   explicit KernelRunner(std::string_view listing);
@@ -41,7 +41,11 @@ class KernelRunner {
     return values;
   }
 
-  isa::FunctionalCounts run(std::uint32_t blocks, std::uint32_t threads, int resident_blocks = 8);
+  isa::FunctionalCounts run(const isa::Kernel& kernel, std::uint32_t blocks, std::uint32_t threads,
+                            int resident_blocks = 8);
+  isa::FunctionalCounts run(std::uint32_t blocks, std::uint32_t threads, int resident_blocks = 8) {
+    return run(module.module().kernels.at(0), blocks, threads, resident_blocks);
+  }
 
   isa::GlobalMemory memory;
   isa::LoadedModule module;
