@@ -29,16 +29,17 @@ class FunctionalRun {
       if (live_[turn_]->block.finished()) {
         spare_.push_back(std::move(live_[turn_]));
         live_.erase(live_.begin() + static_cast<std::ptrdiff_t>(turn_--));
-        next_check_ = counts_.warp_instructions + check_interval;
+        last_finish_ = counts_.warp_instructions;
+        patience_ = first_check;
       }
     }
     return counts_;
   }
 
  private:
-  // A warp's slice and a block's turn end after so many instructions. One that may be polling counts as many.
-  static constexpr std::int64_t warp_slice = 1 << 14, block_turn = 1 << 20, polling_cost = 1 << 8;
-  static constexpr std::uint64_t check_interval = 1 << 20;
+  // A warp's slice and a block's turn end after so many instructions, or so many timed ones, which may be polls.
+  static constexpr std::uint64_t warp_slice = 1 << 14, warp_polls = 32, block_turn = 1 << 20, block_polls = 1 << 12;
+  static constexpr std::uint64_t first_check = 1 << 18;
 
   struct Resident {
     Block block;
@@ -59,38 +60,38 @@ class FunctionalRun {
 
   void take_turn(Resident& resident) {
     Block& block = resident.block;
-    for (std::int64_t left = block_turn; left > 0 && !block.finished();) {
-      for (int index = 0; Warp & warp : resident.warps) {
-        if (warp.state() == WarpState::Running) {
-          left -= run_slice(warp);
-          const std::uint32_t released = warp.state() == WarpState::AtBarrier
-                                             ? block.arrive(index, warp.barrier_request())
-                                         : warp.state() == WarpState::Exited ? block.retire(index)
-                                                                             : 0;
-          for_each_lane(released, [&](int other) { resident.warps[other].resume(block); });
-        }
-        ++index;
+    const std::uint64_t end = counts_.warp_instructions + block_turn, last_poll = polls_ + block_polls;
+    for (bool busy = true; busy && counts_.warp_instructions < end && polls_ < last_poll;) {
+      busy = false;
+      for (int index = 0; index < grid_.warps_per_block(); ++index) {
+        Warp& warp = resident.warps[index];
+        if (warp.state() != WarpState::Running) continue;
+        busy |= run_slice(warp);
+        if (warp.state() == WarpState::Running) continue;
+        const bool exited = warp.state() == WarpState::Exited;
+        for_each_lane(exited ? block.retire(index) : block.arrive(index, warp.barrier_request()),
+                      [&](int released) { resident.warps[released].resume(block); });
       }
       if (block.deadlocked()) block.explain_deadlock();
     }
   }
 
-  /// Gives the cost of what it ran.
-  std::int64_t run_slice(Warp& warp) {
-    std::int64_t steps = 0, limit = warp_slice;
-    std::uint64_t threads = 0;
+  /// False if the warp seems to be polling.
+  bool run_slice(Warp& warp) {
+    std::uint64_t steps = 0, threads = 0, limit = warp_slice;
+    const std::uint64_t last_poll = polls_ + warp_polls;
     do {
       threads += warp.active_count();
       if (warp.next_is_timed()) [[unlikely]] {
         step_timed(warp, counts_.warp_instructions + steps);
-        limit -= polling_cost;
+        if (++polls_ == last_poll) limit = 0;
       } else {
         warp.step();
       }
     } while (++steps < limit && warp.state() == WarpState::Running);
     counts_.warp_instructions += steps;
     counts_.thread_instructions += threads;
-    return steps + warp_slice - limit;
+    return limit != 0;
   }
 
   /// The clock ticks once an instruction, at 1 GHz, and jumps over sleeps.
@@ -102,8 +103,8 @@ class FunctionalRun {
   }
 
   void look_for_deadlock(std::uint64_t blocks_not_started) {
-    if (counts_.warp_instructions < next_check_) return;
-    next_check_ = counts_.warp_instructions + check_interval;
+    if (counts_.warp_instructions - last_finish_ < patience_) return;
+    patience_ = 2 * (counts_.warp_instructions - last_finish_);
     std::vector<Warp*> warps;
     for (const auto& resident : live_) {
       for (Warp& warp : resident->warps) {
@@ -117,7 +118,8 @@ class FunctionalRun {
   size_t capacity_;
   std::vector<std::unique_ptr<Resident>> live_, spare_;
   size_t turn_ = 0;
-  std::uint64_t started_ = 0, slept_ = 0, next_check_ = 0;
+  std::uint64_t started_ = 0, slept_ = 0, polls_ = 0;
+  std::uint64_t last_finish_ = 0, patience_ = first_check;  ///< in instructions
   FunctionalCounts counts_;
 };
 

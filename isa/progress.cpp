@@ -41,7 +41,7 @@ class Rehearsal {
     try {
       for (int length = shortest; length <= longest; length *= 8) {
         if (!run(length, [] { return false; })) return false;
-        if (repeats(length)) return true;
+        if (repeats(length)) return !watches_clock() || outlasts_every_timeout(length);
         if (progressed_) return false;
       }
     } catch (const Fault&) {
@@ -115,7 +115,7 @@ class Rehearsal {
     return same;
   }
 
-  /// The registers that can affect where the given instructions go or what they write; none if time or other warps can.
+  /// The registers that can affect where the given instructions go or what they write; none if other warps' votes can.
   std::optional<RegisterSet> deciding_registers(const std::set<std::uint32_t>& instructions) const {
     RegisterSet deciding;
     for (RegisterSet before = ~deciding; before != deciding;) {
@@ -123,7 +123,7 @@ class Rehearsal {
       for (const std::uint32_t at : instructions) {
         const Traits& about = traits(at);
         const bool needed = std::ranges::any_of(about.writes, [&](RegisterId id) { return deciding[id]; });
-        if (needed && about.reads_outside_memory) return std::nullopt;
+        if (needed && about.reads_outside_memory && !about.timed) return std::nullopt;
         const bool acts = about.work == Work::Branch || about.work == Work::Barrier || about.space != Space::None;
         if (!needed && !acts) continue;
         for (const RegisterId id : about.reads) deciding.set(id);
@@ -157,6 +157,22 @@ class Rehearsal {
     bool back = false;
     run(steps, [&] { return back = copy_.paths == paths && values_of(*deciding) == values; });
     return back && std::ranges::includes(loop, visited_);
+  }
+
+  bool watches_clock() const {
+    return std::ranges::any_of(visited_,
+                               [&](std::uint32_t at) { return traits(at).reads_outside_memory && traits(at).timed; });
+  }
+
+  /// The clock stands still in a rehearsal. A loop that polls memory may read it to back off or to give up; to tell
+  /// which, move it on by ever larger steps.
+  bool outlasts_every_timeout(int steps) {
+    if (traits(polling_instruction()).space == Space::None) return false;
+    for (std::uint64_t leap = 3 << 6; leap < std::uint64_t{1} << 58; leap <<= 4) {
+      copy_.set_time(copy_.cycle + static_cast<Cycle>(leap), copy_.nanoseconds + leap);
+      if (!run(steps, [] { return false; }) || !repeats(steps)) return false;
+    }
+    return true;
   }
 
   Block& block_;

@@ -8,11 +8,11 @@ void Warp::start(Block& parent, int warp_index, int hardware_slot) {
   Grid& grid = parent.grid();
   const Program& program = grid.program();
   const size_t stack_rows = grid.local_bytes() / sizeof(std::uint32_t);
-  if (const size_t needed = program.register_rows + stack_rows; needed > capacity_) {
-    rows_ = std::make_unique_for_overwrite<Row[]>(needed);
-    capacity_ = needed;
-    std::fill_n(rows_.get(), program.register_rows, Row{});
-  }
+  const size_t needed = program.register_rows + stack_rows;
+  const bool grows = needed > capacity_;
+  if (grows) rows_ = std::make_unique_for_overwrite<Row[]>(capacity_ = needed);
+  // Compiled code sets a register before it reads it; code typed by hand may count on zeros.
+  if (grows || !grid.kernel().has_control_bits) std::fill_n(rows_.get(), program.register_rows, Row{});
   tables = {reinterpret_cast<std::byte*>(rows_.get()), reinterpret_cast<std::byte*>(grid.literals_.data())};
   predicates = {};
   predicates[Predicate::always] = all_lanes;

@@ -142,8 +142,8 @@ struct PredicateByte {
 };
 
 PredicateByte take_predicate_byte(Decoder& d, unsigned byte, std::vector<RegisterId>& record) {
-  const PredicateByte s{d.uniform() ? Predicate::first_uniform : 0U, static_cast<unsigned>(d.number(0, 255)) & 0x7f,
-                        8 * byte};
+  const PredicateByte s{d.uniform() ? Predicate::first_uniform : 0U,
+                        static_cast<unsigned>(d.remaining() > 0 ? d.number(0, 255) : 255) & 0x7f, 8 * byte};
   for_each_lane(s.mask, [&](int bit) { record.push_back(first_predicate + s.first + bit); });
   return s;
 }

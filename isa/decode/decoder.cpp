@@ -111,7 +111,7 @@ std::int64_t Decoder::number(std::int64_t least, std::int64_t most) {
 
 std::uint32_t Decoder::place_register(const Operand& operand, int words, std::vector<RegisterId>& record) {
   const bool vector = operand.kind == OperandKind::Register;
-  if (words > Layout::widest_operand ||
+  if (words > layout_.widest_operand ||
       operand.index + words > (vector ? Operand::zero_register : Operand::zero_uniform_register)) {
     refuse(fmt::format("{} words from {} pass the last register", words, excerpt(operand.text)));
   }

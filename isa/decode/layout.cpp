@@ -4,7 +4,8 @@
 
 namespace warpline::isa {
 
-Layout::Layout(Program& into, int sm, int last_register, int last_uniform_register) : program(into), target(sm) {
+Layout::Layout(Program& into, int sm, int last_register, int last_uniform_register, int widest)
+    : program(into), target(sm), widest_operand(widest) {
   program.first_uniform_row = last_register + widest_operand;
   program.register_rows = uniform_row(last_uniform_register) + widest_operand + 2 + widest_operand;
   program.literals.resize(widest_operand);

@@ -12,10 +12,10 @@ namespace warpline::isa {
 /// A warp's rows are its vector registers, its uniform registers, the return address and a place for unwanted results.
 class Layout {
  public:
-  static constexpr int widest_operand = 16;
+  static constexpr int widest_fragment = 16;  ///< of a matrix, in registers
 
-  /// Takes the highest register numbers that the code names.
-  Layout(Program& into, int sm, int last_register, int last_uniform_register);
+  /// Takes the highest register numbers that the code names, and the most words that may follow from one.
+  Layout(Program& into, int sm, int last_register, int last_uniform_register, int widest);
 
   std::uint32_t uniform_row(int index) const { return program.first_uniform_row + index; }
   std::uint32_t return_address_row() const { return program.register_rows - widest_operand - 2; }
@@ -24,7 +24,7 @@ class Layout {
   std::uint32_t literal_row(const std::vector<Literal>& words);
 
   Program& program;
-  const int target;
+  const int target, widest_operand;
   std::uint64_t section_address = 0, instruction_address = 0;
 
  private:

@@ -11,6 +11,7 @@
 #include "isa/decode/decoder.h"
 #include "isa/decode/layout.h"
 #include "isa/instructions/instructions.h"
+#include "isa/instructions/system_calls.h"
 #include "isa/listing/text.h"
 #include "sim/core/error.h"
 
@@ -63,7 +64,7 @@ class ProgramBuilder {
     include(kernel_.section);
     // NOLINTNEXTLINE(modernize-loop-convert): parsing a section may add others.
     for (size_t i = 0; i < sections_.size(); ++i) parse(sections_[i]);
-    Layout layout(program_, module_.target, last_register_, last_uniform_register_);
+    Layout layout(program_, module_.target, last_register_, last_uniform_register_, widest_operand_);
     program_.operations.reserve(statements_.size() + sections_.size());
     program_.instructions.reserve(statements_.size() + sections_.size());
     auto statement = statements_.begin();
@@ -144,6 +145,9 @@ class ProgramBuilder {
       if (statement.opcode == "CALL" && !statement.operands.empty() && statement.operands[0].is_register()) {
         include_pointed_at();
       }
+      // System functions use R4 to R11 without naming them.
+      if (statement.opcode == "CALL") last_register_ = std::max(last_register_, last_argument_register);
+      if (statement.opcode.ends_with("MMA")) widest_operand_ = Layout::widest_fragment;
       may_spin_ = may_spin_ || statement.opcode == "YIELD";
     }
   }
@@ -191,8 +195,7 @@ class ProgramBuilder {
   Program program_;
   std::vector<size_t> sections_;
   std::vector<Statement> statements_;
-  int last_register_ = 4;  ///< system functions use R4 and up without naming them
-  int last_uniform_register_ = 0;
+  int last_register_ = 0, last_uniform_register_ = 0, widest_operand_ = 4;
   bool calls_through_pointer_ = false, may_spin_ = false;
 };
 
@@ -204,6 +207,7 @@ Program build_program(const Module& module, const Kernel& kernel, const Resolver
   };
   if (kernel.uses_clusters) refuse("thread block clusters are not supported");
   for (const std::string& name : kernel.externals) {
+    if (name.starts_with("__cuda_syscall_cnp")) refuse("launches from kernels (dynamic parallelism) are not supported");
     if (!resolve(name)) refuse(fmt::format("it calls {}, which is not supported", excerpt(name)));
   }
   Program program = ProgramBuilder(module, kernel, resolve).build();

@@ -98,12 +98,19 @@ Handler decode_proxy_fence(Decoder& d) {
 Handler decode_cache_control(Decoder& d) {
   d.take("E");
   d.choose({"D", "U", "C", "I"});
-  if (d.require({"IVALL", "PF1", "PF2", "IV", "WB", "RS", "RML2", "DML2"}) == 0) {
+  if (d.require({"IVALL", "PF1", "PF2", "IV", "WB", "RS", "RML2", "DML2", "PML2"}) == 0) {
     d.traits.work = Work::Invalidate;
     d.traits.timed = true;
   } else {
     take_address(d, d.opcode() == "CCTL" ? Space::Global : Space::Shared);
   }
+  return do_nothing;
+}
+
+Handler decode_bulk_prefetch(Decoder& d) {
+  d.require({"L2"});
+  take_address(d, Space::Global);
+  d.source();
   return do_nothing;
 }
 
@@ -132,9 +139,9 @@ Handler decode_counter_wait(Decoder& d) {
 
 Opcodes barrier_opcodes() {
   static constexpr Opcode table[] = {
-      {"BAR", decode_barrier},         {"B2R", decode_barrier_result}, {"MEMBAR", decode_memory_barrier},
-      {"FENCE", decode_proxy_fence},   {"CCTL", decode_cache_control}, {"CCTLL", decode_cache_control},
-      {"DEPBAR", decode_counter_wait},
+      {"BAR", decode_barrier},         {"B2R", decode_barrier_result},   {"MEMBAR", decode_memory_barrier},
+      {"FENCE", decode_proxy_fence},   {"CCTL", decode_cache_control},   {"CCTLL", decode_cache_control},
+      {"DEPBAR", decode_counter_wait}, {"UBLKPF", decode_bulk_prefetch},
   };
   return table;
 }

@@ -249,7 +249,7 @@ Handler decode_warp_sync(Decoder& d) {
   if (d.take("ALL")) {
     d.operation.sources[0].flip = all_lanes;
   } else {
-    d.source();
+    d.source(Type::Integer);
   }
   if (how == Paths::Wait::Collective) {
     d.operation.fields[1] = take_target(d);
@@ -324,6 +324,12 @@ Handler decode_trap(Decoder& d) {
 
 Handler decode_nothing(Decoder&) { return do_nothing; }
 
+/// Signals a profiler, and there is none.
+Handler decode_profiler_trigger(Decoder& d) {
+  d.number(0, UINT16_MAX);
+  return do_nothing;
+}
+
 }  // namespace
 
 void do_nothing(Registers&, const Operation&, LaneMask) {}
@@ -355,6 +361,7 @@ Opcodes control_opcodes() {
       {"RPCMOV", decode_return_address_move},
       {"NANOSLEEP", decode_sleep},
       {"BPT", decode_trap},
+      {"PMTRIG", decode_profiler_trigger},
       {"NOP", decode_nothing},
       // Errors are reported at once, and a launch never overlaps the one that it depends on.
       {"ERRBAR", decode_nothing},

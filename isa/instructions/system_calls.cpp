@@ -14,8 +14,6 @@
 namespace warpline::isa {
 namespace {
 
-constexpr int first_argument = 4, last_argument = 11;
-
 /// One thread in a system function.
 class SystemCall {
  public:
@@ -52,8 +50,10 @@ class SystemCall {
   }
 
  private:
-  std::uint64_t argument(int number) const { return wide_value(registers_ + first_argument + 2 * number, lane_); }
-  void give(std::int64_t result) { set_wide_value(registers_ + first_argument, lane_, result); }
+  std::uint64_t argument(int number) const {
+    return wide_value(registers_ + first_argument_register + 2 * number, lane_);
+  }
+  void give(std::int64_t result) { set_wide_value(registers_ + first_argument_register, lane_, result); }
 
   void emit(std::string_view text) const {
     if (const auto& sink = warp_.block->grid().environment().print) sink(text);
@@ -140,8 +140,8 @@ class SystemCall {
 void decode_system_call(Decoder& decoder) {
   decoder.traits.timed = true;
   decoder.layout().program.uses_heap = true;
-  for (RegisterId id = first_argument; id <= last_argument; ++id) decoder.traits.reads.push_back(id);
-  decoder.traits.writes = {first_argument, first_argument + 1};
+  for (RegisterId id = first_argument_register; id <= last_argument_register; ++id) decoder.traits.reads.push_back(id);
+  decoder.traits.writes = {first_argument_register, first_argument_register + 1};
 }
 
 void call_system_function(WarpContext& warp, const Operation& call, LaneMask lanes, size_t number) {

@@ -5,6 +5,8 @@
 
 namespace warpline::isa {
 
+inline constexpr int first_argument_register = 4, last_argument_register = 11;
+
 /// Notes what a call needs if it may lead to one of the system_functions.
 void decode_system_call(Decoder& decoder);
 

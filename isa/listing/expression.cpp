@@ -51,6 +51,8 @@ class Evaluation {
 
   std::uint64_t term() {
     if (next("(") || next("`(")) return bracketed();
+    // A kernel's descriptor is only good for a launch from a kernel, which is refused.
+    if (next("fun@R_CUDA_FUNC_DESC_64(") || next("fun@fdesc(")) return bracketed();
     if (next("32@lo(")) return bracketed() & 0xffffffff;
     if (next("32@hi(")) return bracketed() >> 32;
     if (next("fun@R_CUDA_G64(")) {

@@ -35,7 +35,9 @@ TEST_P(CompiledCode, PassesItsOwnChecks) {
 
 using NvccOptions = std::vector<std::string>;
 INSTANTIATE_TEST_SUITE_P(Builds, CompiledCode,
-                         ::testing::Values(NvccOptions{"-arch=sm_75"}, NvccOptions{"-arch=sm_80", "-rdc=true", "-dlink"}, NvccOptions{"-arch=sm_90"}, NvccOptions{"-arch=sm_90", "-G"}),
+                         ::testing::Values(NvccOptions{"-arch=sm_75"},
+                                           NvccOptions{"-arch=sm_80", "-rdc=true", "-dlink"},
+                                           NvccOptions{"-arch=sm_90"}, NvccOptions{"-arch=sm_90", "-G"}),
                          [](const auto& build) {
                            return build.param[0].substr(6) + "_" + std::to_string(build.index);
                          });

@@ -171,6 +171,15 @@ TEST(Progress, ALongSpinThatEndsGoesOn) {
             Lanes{1});
 }
 
+TEST(Progress, ATimeoutEndsASpinAndABackOffDoesNot) {
+  const std::string poll = R"(spin: LDG.STRONG.GPU R4, [R2]; ISETP.NE.AND P0, PT, R4, 0, PT; @P0 EXIT
+                                    CS2R R6, SR_GLOBALTIMERLO; ISETP.LT.U32.AND P0, PT, R6, 1000000, PT; @P0 BRA spin
+                                    )";
+  EXPECT_EQ(run_on_buffer(poll + "MOV R4, 1; STG [R2], R4; EXIT", 1, 1, 1), Lanes{1});
+  EXPECT_THAT(fault_of(Fault::Kind::Deadlock, [&] { run_on_buffer(poll + "NANOSLEEP 100; BRA spin", 1, 1, 1); }),
+              ::testing::HasSubstr("1 warp spins"));
+}
+
 TEST(Progress, DeadlocksAreExplained) {
   const std::pair<const char*, const char*> cases[] = {
       {"BAR.SYNC 2, 96; EXIT", "warps 0, 1 at 0x30 (BAR.SYNC 2, 96) in kernel: barrier 2 has 2 of the 3 warps"},
@@ -182,6 +191,10 @@ TEST(Progress, DeadlocksAreExplained) {
     EXPECT_THAT(fault_of(Fault::Kind::Deadlock, [code = code] { run_on_buffer(code, 1, 1, 64); }),
                 ::testing::HasSubstr(message));
   }
+}
+
+TEST(Warps, StartWithZerosInCodeTypedByHand) {
+  EXPECT_EQ(run_on_buffer("IADD3 R9, R9, 1, RZ; STG [R2], R9; EXIT", 1, 5, 32), Lanes{1});
 }
 
 TEST(Faults, NameTheirKind) {
