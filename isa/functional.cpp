@@ -13,7 +13,8 @@ namespace {
 /// to be waiting for another makes room for more.
 class FunctionalRun {
  public:
-  FunctionalRun(Grid& grid, int resident_blocks) : grid_(grid), capacity_(std::max(resident_blocks, 1)) {}
+  FunctionalRun(Grid& grid, int resident_blocks, const std::function<bool()>& run_others)
+      : grid_(grid), capacity_(std::max(resident_blocks, 1)), run_others_(run_others) {}
 
   FunctionalCounts run() {
     const std::uint64_t blocks = grid_.shape().grid.count();
@@ -111,11 +112,12 @@ class FunctionalRun {
         if (warp.state() != WarpState::Exited) warps.push_back(&warp);
       }
     }
-    check_progress(warps, blocks_not_started);
+    check_progress(warps, blocks_not_started, run_others_);
   }
 
   Grid& grid_;
   size_t capacity_;
+  const std::function<bool()>& run_others_;
   std::vector<std::unique_ptr<Resident>> live_, spare_;
   size_t turn_ = 0;
   std::uint64_t started_ = 0, slept_ = 0, polls_ = 0;
@@ -125,6 +127,8 @@ class FunctionalRun {
 
 }  // namespace
 
-FunctionalCounts run_functional(Grid& grid, int resident_blocks) { return FunctionalRun(grid, resident_blocks).run(); }
+FunctionalCounts run_functional(Grid& grid, int resident_blocks, const std::function<bool()>& run_others) {
+  return FunctionalRun(grid, resident_blocks, run_others).run();
+}
 
 }  // namespace warpline::isa

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include "isa/grid.h"
 
@@ -12,7 +13,8 @@ struct FunctionalCounts {
 };
 
 /// Computes a launch's values without timing. At most `resident_blocks` are live at once, so blocks that wait for each
-/// other finish or deadlock as they would on a GPU that holds that many. Throws a Fault.
-FunctionalCounts run_functional(Grid& grid, int resident_blocks);
+/// other finish or deadlock as they would on a GPU that holds that many. When it is stuck, `run_others` may do
+/// some concurrent work, and says whether there was any. Throws a Fault.
+FunctionalCounts run_functional(Grid& grid, int resident_blocks, const std::function<bool()>& run_others = {});
 
 }  // namespace warpline::isa

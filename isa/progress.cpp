@@ -7,6 +7,7 @@
 #include <cstring>
 #include <map>
 #include <set>
+#include <thread>
 #include <utility>
 
 #include "isa/instructions/addressing.h"
@@ -184,7 +185,9 @@ class Rehearsal {
   bool progressed_ = false;
 };
 
-void check_progress(std::span<Warp* const> live_warps, std::uint64_t blocks_not_started) {
+namespace {
+
+std::optional<std::string> find_deadlock(std::span<Warp* const> live_warps, std::uint64_t blocks_not_started) {
   struct Verdict {
     bool would_pass_barrier = false;  ///< some warp has work to do beyond a barrier
     bool withheld = false;            ///< some warp spins and never comes to one
@@ -198,10 +201,10 @@ void check_progress(std::span<Warp* const> live_warps, std::uint64_t blocks_not_
   std::map<const Block*, Verdict> blocks;
   std::map<std::string, Spinners> spinners;
   for (const Warp* warp : live_warps) {
-    if (warp->state() == WarpState::Exited) return;
+    if (warp->state() == WarpState::Exited) return std::nullopt;
     Rehearsal rehearsal(*warp);
     const bool loops = rehearsal.loops();
-    if (!loops && !rehearsal.waits_at_barrier) return;
+    if (!loops && !rehearsal.waits_at_barrier) return std::nullopt;
     const Block& block = Rehearsal::block_of(*warp);
     Verdict& verdict = blocks[&block];
     verdict.would_pass_barrier |= !loops;
@@ -213,9 +216,10 @@ void check_progress(std::span<Warp* const> live_warps, std::uint64_t blocks_not_
     if (here.warps++ == 0) here.first = warp;
   }
   for (const auto& [block, verdict] : blocks) {
-    if (verdict.would_pass_barrier && (!verdict.withheld || (verdict.counted && verdict.may_arrive))) return;
+    if (verdict.would_pass_barrier && (!verdict.withheld || (verdict.counted && verdict.may_arrive)))
+      return std::nullopt;
   }
-  if (spinners.empty()) return;
+  if (spinners.empty()) return std::nullopt;
 
   std::string message = "deadlock: every warp that can run is in a loop that nothing can end";
   for (const auto& [place, here] : spinners) {
@@ -229,7 +233,21 @@ void check_progress(std::span<Warp* const> live_warps, std::uint64_t blocks_not_
         "must all fit on the GPU at once",
         blocks_not_started, blocks_not_started == 1 ? "" : "s", blocks.size());
   }
-  throw Fault(Fault::Kind::Deadlock, message);
+  return message;
+}
+
+}  // namespace
+
+void check_progress(std::span<Warp* const> live_warps, std::uint64_t blocks_not_started,
+                    const std::function<bool()>& run_others) {
+  using namespace std::chrono_literals;
+  const auto deadline = std::chrono::steady_clock::now() + 3s;
+  while (const std::optional<std::string> deadlock = find_deadlock(live_warps, blocks_not_started)) {
+    if (run_others && run_others()) continue;
+    const bool host_may_help = Rehearsal::block_of(*live_warps[0]).grid().memory().shared_with_host();
+    if (!host_may_help || std::chrono::steady_clock::now() > deadline) throw Fault(Fault::Kind::Deadlock, *deadlock);
+    std::this_thread::sleep_for(20ms);
+  }
 }
 
 }  // namespace warpline::isa

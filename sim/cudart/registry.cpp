@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "sim/core/error.h"
 #include "sim/cudart/error.h"
 #include "sim/toolkit/code.h"
 #include "sim/toolkit/elf_file.h"
@@ -31,6 +32,9 @@ void Registry::load(Binary& binary, Device& device) {
     binary.code =
         toolkit::load_fatbin(toolkit::fatbin_at(binary.fatbin), device.properties().compute_capability, origin);
     binary.source_architecture = toolkit::ElfFile(std::string_view(binary.code.cubin)).cuda_architectures()->source;
+  }
+  if (binary.code.module->symbols.contains("__cudaCDP2LaunchDeviceV2")) {
+    throw InputError("the program's kernels launch kernels, and dynamic parallelism is not simulated");
   }
   binary.loaded = device.load(binary.code);
   for (const auto& [pointer, symbol] : binary.managed) {

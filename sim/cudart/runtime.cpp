@@ -20,12 +20,8 @@ namespace {
 Context::Context(const exec::Setup& setup)
     : device(gpu::make_simulated_gpu(setup.parameters(), setup.options)), streams(*device, [this] {
         for (const DeviceAddress address : std::exchange(freed_in_stream, {})) device->release(address);
-        save_results();
+        if (std::exchange(unsaved_launches, false)) exec::Session::inherited().add_results(device->take_launches());
       }) {}
-
-void Context::save_results() {
-  if (std::exchange(unsaved_results, false)) exec::Session::inherited().add_results(device->take_results());
-}
 
 Runtime& Runtime::instance() {
   static Runtime runtime;
@@ -51,14 +47,21 @@ Context& Runtime::context() {
 void Runtime::abandon_work(Error sticky) {
   sticky_ = sticky;
   try {
-    context_->save_results();
+    exec::Session::inherited().add_results(context_->device->take_results());
   } catch (const std::exception& error) {
     warn(error.what());
   }
 }
 
+bool Runtime::usable() const { return context_ && sticky_ == Error::Success && owner_ == getpid(); }
+
+void Runtime::drain() {
+  if (usable()) context_->streams.synchronize();
+}
+
 void Runtime::finish() {
-  if (context_ && sticky_ == Error::Success && owner_ == getpid()) context_->streams.synchronize();
+  drain();
+  if (usable()) exec::Session::inherited().add_results(context_->device->take_results());
 }
 
 void Runtime::reset() {
@@ -78,7 +81,7 @@ void Runtime::expect_polling() {
     for (;;) {
       std::this_thread::sleep_for(std::chrono::seconds(1));
       Entry::run([this] {
-        if (!std::exchange(used_lately_, false)) finish();
+        if (!std::exchange(used_lately_, false)) drain();
       });
     }
   }).detach();

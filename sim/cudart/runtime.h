@@ -38,12 +38,9 @@ struct Context {
 
   explicit Context(const exec::Setup& setup);
 
-  /// Hands `exec` the results of the kernels that have run.
-  void save_results();
-
   std::unique_ptr<Device> device;
   Streams streams;
-  bool unsaved_results = false;
+  bool unsaved_launches = false;
   Handles<Event, EventState> events;
   Handles<MemoryPool, PoolAttributes> pools;
   Handles<GraphHandle, Graph> graphs;  ///< an executable graph is a copy of its original
@@ -69,6 +66,8 @@ class Runtime {
   /// Gives up the work that is queued after a fault, and fails every later use of the context.
   void abandon_work(Error sticky);
   /// Finishes any queued work.
+  void drain();
+  /// Also hands `exec` the rest of the results. Launches it gets whenever the GPU is idle, in case this never comes.
   void finish();
   void reset();
   /// Queued work runs only when something waits for it, but a program that shares memory with the GPU may poll that
@@ -76,6 +75,8 @@ class Runtime {
   void expect_polling();
 
  private:
+  bool usable() const;
+
   std::optional<DeviceProperties> properties_;
   std::unique_ptr<Context> context_;
   Error sticky_ = Error::Success;

@@ -9,7 +9,13 @@ class FunctionalExecutor final : public Executor {
   FunctionalExecutor(const GpuConfig& config, Streams& streams) : config_(config), streams_(streams) {}
 
   void launch(KernelRun& run) override {
-    const isa::FunctionalCounts counts = isa::run_functional(*run.grid, run.occupancy.blocks * config_.sm.count);
+    const auto run_others = [this] {
+      if (streams_.next_cycle() == never) return false;
+      streams_.advance();
+      return true;
+    };
+    const isa::FunctionalCounts counts =
+        isa::run_functional(*run.grid, run.occupancy.blocks * config_.sm.count, run_others);
     run.sm.warp_instructions = static_cast<std::int64_t>(counts.warp_instructions);
     run.sm.thread_instructions = static_cast<std::int64_t>(counts.thread_instructions);
     const int dispatchers = config_.sm.count * config_.sm.dispatchers.count;

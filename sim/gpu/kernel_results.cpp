@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <numeric>
+#include <utility>
 
 #include "sim/gpu/bottleneck.h"
 #include "sim/gpu/simulated_gpu.h"
@@ -137,19 +138,24 @@ void KernelLog::add(std::int64_t order, const KernelRun& run, const std::string&
   if (functional_) return;
   add_timing(launch, config_, run);
 
-  Profile& profile = profiles_.try_emplace(run.kernel, Profile{order, {}}).first->second;
-  profile.first_launch = std::min(profile.first_launch, order);
+  Profile& profile = profiles_.try_emplace(run.kernel, Profile{run.grid->kernel().name, {}}).first->second;
   add_up(profile.instructions, run.sm.instructions);
 }
 
+Results KernelLog::take_launches() {
+  Results taken;
+  for (auto& [order, launch] : std::exchange(launches_, {})) taken.list("kernels").push_back(std::move(launch));
+  return taken;
+}
+
 Results KernelLog::take() {
-  for (const auto& [kernel, profile] : profiles_)
-    add_profile(launches_[profile.first_launch], kernel->program, profile.instructions);
   std::vector<Results> parts(1);
-  std::list<Results>& kernels = parts.front().list("kernels");
-  for (auto& [order, launch] : launches_) kernels.push_back(std::move(launch));
-  launches_.clear();
-  profiles_.clear();
+  parts.front() = take_launches();
+  for (const auto& [kernel, profile] : std::exchange(profiles_, {})) {
+    Results& item = parts.front().list("profiles").emplace_back();
+    item.add("symbol", profile.symbol, Unit::None, "The kernel's symbol");
+    add_profile(item, kernel->program, profile.instructions);
+  }
   return merge_results(std::move(parts));
 }
 

@@ -16,11 +16,13 @@ class KernelLog {
   void add(std::int64_t order, const KernelRun& run, const std::string& code);
   /// The launches added since the last call, and their totals.
   Results take();
+  /// The launches alone. The profiles of their kernels come with the next `take`, for merge_results to attach.
+  Results take_launches();
 
  private:
   /// A kernel's instructions, summed over its launches and reported with the first.
   struct Profile {
-    std::int64_t first_launch;
+    std::string symbol;
     std::vector<InstructionCounters> instructions;
   };
 

@@ -164,6 +164,11 @@ class SimulatedGpu final : public Device {
     return log_.take();
   }
 
+  Results take_launches() override {
+    if (!failure_) synchronize();
+    return log_.take_launches();
+  }
+
  private:
   struct Module {
     std::unique_ptr<isa::LoadedModule> code;

@@ -58,12 +58,24 @@ void add_totals(Results& totals, const Launches& launches) {
   }
 }
 
+/// A profile goes with its kernel's first launch, or else stays apart for a later merge.
+void attach(Results profile, Launches& launches, Results& totals) {
+  const auto first = std::ranges::find_if(launches, [&](const Results& launch) {
+    return launch.text("symbol") == profile.text("symbol") && !launch.has_list("instructions");
+  });
+  if (first == launches.end()) return totals.list("profiles").push_back(std::move(profile));
+  first->list("instructions") = std::move(profile.list("instructions"));
+}
+
 }  // namespace
 
 Results merge_results(std::vector<Results> parts) {
   Launches launches;
-  for (Results& part : parts) launches.splice(launches.end(), part.list("kernels"));
   Results totals;
+  for (Results& part : parts) launches.splice(launches.end(), part.list("kernels"));
+  for (Results& part : parts) {
+    for (Results& profile : part.list("profiles")) attach(std::move(profile), launches, totals);
+  }
   if (!launches.empty()) add_totals(totals, launches);
   totals.list("kernels") = std::move(launches);
   return totals;

@@ -117,6 +117,8 @@ class Device {
 
   /// Waits, then gives totals and the list `kernels`, one item a launch since the last call, and starts anew.
   virtual Results take_results() = 0;
+  /// The same but cheaper, for calling often: the counts by instruction add up until the next take_results.
+  virtual Results take_launches() { return take_results(); }
 
   void write(DeviceAddress to, std::span<const std::byte> from) {
     copy({.to = {to}, .from = {reinterpret_cast<std::uint64_t>(from.data()), true}, .bytes = from.size()}, {});

@@ -121,7 +121,7 @@ Work launch_work(const void* stub, Dim3 grid, Dim3 block, void** arguments, size
   }
   return [launch = std::move(launch)](Device& device, StreamId stream) {
     device.launch(launch, stream);
-    context().unsaved_results = true;
+    context().unsaved_launches = true;
   };
 }
 
