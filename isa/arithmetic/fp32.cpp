@@ -80,26 +80,31 @@ struct Comparison {
   std::uint32_t flush_below, truth;  ///< FSET writes `truth` or 0
 };
 
+template <bool Modified = true>
 HWY_INLINE auto flushed_source(const Registers& r, const Source& source, std::uint32_t least) {
-  return [value = with_signs(r, source), least](int lane) HWY_ATTR { return flush(value(lane), least); };
+  return [value = with_signs(r, source), least](int lane)
+             HWY_ATTR { return Modified ? flush(value(lane), least) : value(lane); };
 }
 
+template <bool Modified = true>
 HWY_INLINE LaneMask test(const Registers& r, const Operation& op, const Comparison& s) {
-  return s.condition.passes(
-      order(f32, flushed_source(r, op.sources[0], s.flush_below), flushed_source(r, op.sources[1], s.flush_below)));
+  return s.condition.passes(order(f32, flushed_source<Modified>(r, op.sources[0], s.flush_below),
+                                  flushed_source<Modified>(r, op.sources[1], s.flush_below)));
 }
 
+template <bool Modified>
 void compare(Registers& r, const Operation& op, LaneMask lanes) {
   const auto s = op.form<Comparison>();
-  const LaneMask passed = test(r, op, s);
+  const LaneMask passed = test<Modified>(r, op, s);
   s.condition.set(r, op, lanes, passed, ~passed);
 }
 
 Handler decode_fsetp(Decoder& d) {
   d.traits.work = Work::Alu;
-  d.operation.set_form(Comparison{Condition::take(d), take_flush(d)});
+  const Comparison s{Condition::take(d), take_flush(d)};
+  d.operation.set_form(s);
   take_comparison_operands(d, Type::F32);
-  return compare;
+  return s.flush_below != 0 ? compare<true> : compare<false>;
 }
 
 void compare_to_register(Registers& r, const Operation& op, LaneMask lanes) {
@@ -142,17 +147,20 @@ struct Choice {
   Extremum pick;
 };
 
+template <bool Modified>
 void extreme(Registers& r, const Operation& op, LaneMask lanes) {
-  const auto s = op.form<Choice>();
-  const auto a = flushed_source(r, op.sources[0], s.flush_below), b = flushed_source(r, op.sources[1], s.flush_below);
+  const auto s = Modified ? op.form<Choice>() : Choice{};
+  const auto a = flushed_source<Modified>(r, op.sources[0], s.flush_below),
+             b = flushed_source<Modified>(r, op.sources[1], s.flush_below);
   const LaneMask least = r[op.predicates[0]];
   write(*r.result(op), lanes, [&](int lane) HWY_ATTR { return s.pick(a(lane), b(lane), to_mask(least, lane)); });
 }
 
 Handler decode_fmnmx(Decoder& d) {
   take_choice_operands(d);
-  d.operation.set_form(Choice{take_flush(d), Extremum::take(d)});
-  return extreme;
+  const Choice s{take_flush(d), Extremum::take(d)};
+  d.operation.set_form(s);
+  return s.flush_below != 0 || s.pick.nan_wins || s.pick.xor_sign ? extreme<true> : extreme<false>;
 }
 
 /// FCHK: must a / b take the slow path? Only the exponents count; the limits were measured over all their pairs.

@@ -122,7 +122,7 @@ std::string kernel_name(std::size_t index) { return fmt::format("form{}", index)
 
 std::string ptx_module(std::span<const Form> forms, int target) {
   std::string ptx =
-      fmt::format(".version 8.5\n.target sm_{}\n.address_size 64\n.shared .align 16 .b8 tile[512];\n", target);
+      fmt::format(".version 8.4\n.target sm_{}\n.address_size 64\n.shared .align 16 .b8 tile[512];\n", target);
   for (std::size_t index = 0; index < forms.size(); ++index)
     if (forms[index].first_target <= target) ptx += kernel(forms[index], index);
   return ptx;
