@@ -13,6 +13,7 @@ sm:
   registers: {measured: 65536}
   register_banks: {measured: 2}
   dependences: {published: control-bits}
+  reconvergence_latency: 15
   dispatchers:
     count: {measured: 4}
     lanes: {measured: 32}
@@ -25,8 +26,8 @@ sm:
     fp64: {lanes: {measured: 16}, latency: {measured: 8}}
     special: {lanes: {measured: 4}, latency: {measured: 17}}
     uniform: {lanes: 32}
-    branch: {latency: 15}
-    barrier: {lanes: {measured: 16}, latency: {measured: 15}}
+    branch: {latency: 10}
+    barrier: {lanes: {measured: 16}, latency: {measured: 11}}
     special_register: {lanes: {measured: 16}, latency: 23, placement: shared}
     constant: {lanes: {measured: 16}, latency: {measured: 29}, placement: shared}
     tensor:
@@ -51,8 +52,8 @@ sm:
     fence_latency: {measured: 670}
 
 launch:
-  overhead: 3550
-  block_latency: 400
+  overhead: 3700
+  block_latency: 340
   block_interval: {measured: 24}
   blocks_per_cycle: {measured: 0.85}
 
@@ -71,6 +72,7 @@ interconnect:
   latency: 70
   clusters: {measured: 8}
   max_merged: 4
+  write_buffer: 16
   request_bandwidth: {measured: 30.5 B/cycle}
   reply_bandwidth: {measured: 107 B/cycle}
   cluster_request_bandwidth: {measured: 326 B/cycle}
@@ -80,13 +82,13 @@ l2:
   slices: 80
   partitions: {measured: 2}
   fetch: {measured: 64}
-  latency: 105
+  latency: 114
   slice_bandwidth: 56 B/cycle
   requests_per_cycle: 0.87
   atomics_per_cycle: 0.85
   float_atomic_latency: {measured: 3.2}
   far_latency: {measured: 195}
-  far_bandwidth: 900 B/cycle
+  far_bandwidth: 600 B/cycle
 dram:
   size: {measured: 85017493504}
   bandwidth: {published: 3352 GB/s}
@@ -94,7 +96,7 @@ dram:
   efficiency: 1
   channels: {published: 80}
   banks: 128
-  latency: 280
+  latency: 268
   row_miss_latency: 55
   row_cycle: 90
   activate_interval: 4.9

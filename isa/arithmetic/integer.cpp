@@ -91,7 +91,7 @@ void add_pairs(Registers& r, const Operation& op, LaneMask lanes) {
 }
 
 Handler decode_viadd(Decoder& d) {
-  d.traits.work = Work::Alu;
+  d.traits.work = Work::IntegerMultiply;  // the compiler's stall counts space it from IMAD, not from logic
   const bool pairs = d.take("16X2");
   d.result();
   for (int term = 0; term < 2; ++term) d.source(Type::Integer);

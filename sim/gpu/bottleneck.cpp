@@ -50,7 +50,7 @@ std::vector<Utilisation> utilisations(const GpuConfig& config, const KernelRun& 
   add("interconnect_replies", "the interconnect's reply path", bytes(traffic.reply_sectors),
       std::min(ports.reply_bandwidth * sm.count, ports.cluster_reply_bandwidth * ports.clusters));
   add("l2", "L2 bandwidth", bytes(traffic.l2_sectors), config.l2.slice_bandwidth * config.l2.slices);
-  add("l2_partition_link", "the link between L2 partitions", bytes(traffic.far_sectors),
+  add("l2_partition_link", "the link between L2 partitions", double(traffic.far_bytes),
       config.l2.far_bandwidth * config.l2.partitions);
   add("l2_atomics", "the L2's atomic units", double(traffic.atomic_passes),
       config.l2.atomics_per_cycle * config.l2.slices);

@@ -105,10 +105,13 @@ void declare(const Parameters& p, SmConfig& c) {
   p.read("registers", c.registers, Unit::None, {256, 0x1p22}, "32-bit registers in an SM, split among its dispatchers");
   p.read("register_granularity", c.register_granularity, Unit::None, {1, 4096},
          "Unit in which a warp is given registers");
-  p.read("register_banks", c.register_banks, Unit::None, {0, 16},
-         "Register banks of a dispatcher, each reading one operand a cycle; 0 for no conflicts");
+  p.read("register_banks", c.register_banks, Unit::None, {0, 2},
+         "2 for an even and an odd bank in each dispatcher, each reading a register a cycle; 0 for no conflicts");
+  if (c.register_banks == 1) p.refuse("register_banks", "expected 0 or 2");
   p.choose("dependences", c.dependences, {"control-bits", "scoreboard"},
            "Follow the compiler's stall counts and counters, or track each register in hardware");
+  p.read("reconvergence_latency", c.reconvergence_latency, Unit::Cycles, {1, 255},
+         "From a BSYNC, where divergent paths may join, to the warp's next issue");
   declare(p.section("dispatchers"), c.dispatchers);
   declare_pipes(p.section("pipes"), c);
   declare(p.section("shared"), c.shared);
@@ -156,10 +159,12 @@ void declare(const Parameters& p, FetchConfig& c) {
 
 void declare(const Parameters& p, InterconnectConfig& c) {
   p.read("latency", c.latency, Unit::Cycles, some_delay, "One way, between an SM and the L2");
+  p.read("write_buffer", c.write_buffer, Unit::None, {0, 64},
+         "An SM's latest writes that, while they still queue, absorb others to the same sectors");
   p.read("max_merged", c.max_merged, Unit::None, {1, 255},
          "Reads of one line from a cluster that one L2 access can answer, if they overlap in time");
   p.read("request_bandwidth", c.request_bandwidth, Unit::BytesPerCycle, port_rate,
-         "Out of an SM, in 32-byte flits: one for a read, one a sector written, and one for byte masks");
+         "Out of an SM. A read counts as one 32-byte sector, and so do a write's byte masks");
   p.read("reply_bandwidth", c.reply_bandwidth, Unit::BytesPerCycle, port_rate, "Into an SM");
   p.read("clusters", c.clusters, Unit::None, {1, 1024},
          "Groups of SMs (GPCs) that share a port; SM s is in group s mod clusters");
@@ -184,7 +189,8 @@ void declare(const Parameters& p, L2Config& c) {
   p.read("atomics_per_cycle", c.atomics_per_cycle, Unit::None, {1e-3, 32},
          "Sectors that a slice's atomic unit updates in a cycle; lanes with one address take turns");
   p.read("far_latency", c.far_latency, Unit::Cycles, any_delay, "Added by a round trip to another partition");
-  p.read("far_bandwidth", c.far_bandwidth, Unit::BytesPerCycle, port_rate, "Into one partition from the others");
+  p.read("far_bandwidth", c.far_bandwidth, Unit::BytesPerCycle, port_rate,
+         "Into one partition from the others, headers included");
 }
 
 void declare_memory(const Parameters& p, GpuConfig& c) {

@@ -85,6 +85,7 @@ struct SmConfig {
   int registers = 65536, register_granularity = 256, register_banks = 0;
   Dependences dependences = Dependences::ControlBits;
 
+  Cycle reconvergence_latency = 1;
   DispatcherConfig dispatchers;
   PerPipe<PipeConfig> pipes{};
   TensorRates tensor;
@@ -101,7 +102,7 @@ struct SmConfig {
 struct L1Config {
   std::int64_t size = 32 << 10, carve_out_step = 0;
   double lines_per_cycle = 1;
-  int ways = 4, max_misses = 256, max_writes = 256;
+  int ways = 4, max_misses = 256, max_writes = 512;
   Cycle latency = 32;
   bool allocate_on_write = true;
 };
@@ -109,14 +110,14 @@ struct L1Config {
 /// The read-only caches that feed an SM with instructions and constants.
 struct FetchConfig {
   std::int64_t constant_size = 2 << 10, code_size = 32 << 10, size = 128 << 10;
-  std::int64_t constant_block = 256, preloaded_code = 2 << 10, preloaded_constants = 256;
+  std::int64_t constant_block = 256, preloaded_code = 2 << 10, preloaded_constants = 4 << 10;
   Cycle latency = 60, line_cycles = 16;
   int prefetch_lines = 4;
 };
 
 struct InterconnectConfig {
   Cycle latency = 50;
-  int clusters = 1, max_merged = 1;
+  int clusters = 1, max_merged = 1, write_buffer = 0;
   double request_bandwidth = 32, reply_bandwidth = 64, cluster_request_bandwidth = 1e4, cluster_reply_bandwidth = 1e4;
 };
 

@@ -61,7 +61,7 @@ void add_traffic(Results& to, const KernelRun& run) {
   add("reads", run.memory.reads, "Those of them that were reads");
   add("reply_sectors", run.memory.reply_sectors, "Sectors sent back to the SMs");
   add("l2_sectors", run.memory.l2_sectors, "Sectors looked up in the L2, in each partition that they pass");
-  add("far_sectors", run.memory.far_sectors, "Sectors moved between L2 partitions");
+  add("far_bytes", run.memory.far_bytes, "Bytes moved between L2 partitions, with their headers");
   add("shared_passes", run.sm.shared_passes, "Passes over the shared memory banks");
   add("shared_conflicts", run.sm.shared_conflicts, "Those of them that bank conflicts caused");
   add("constant_misses", run.sm.constant_misses, "Misses in the first-level constant cache");

@@ -50,6 +50,11 @@ void Arbiter::apply_ordered_accesses() {
 
 /// A counting sort, which keeps the order of SMs within a cycle.
 void Arbiter::sort_requests(Cycle first) {
+  if (posts_.size() == 1) {
+    sorted_.clear();
+    for (const Request& request : *posts_.front().requests) sorted_.push_back(&request);
+    return;
+  }
   std::ranges::fill(starts_, 0);
   for (const Post& post : posts_) {
     for (const Request& request : *post.requests) ++starts_[request.sent - first + 1];

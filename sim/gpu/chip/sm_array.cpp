@@ -63,9 +63,7 @@ Cycle SmArray::advance(Cycle until) {
   constexpr size_t worth_sharing = 8;
   until_ = until;
   due_.clear();
-  for (int index = 0; index < std::ssize(next_cycles_); ++index) {
-    if (next_cycles_[index] < until) due_.push_back(index);
-  }
+  std::ranges::copy_if(awake_, std::back_inserter(due_), [&](int index) { return next_cycles_[index] < until; });
   const auto needs_order = [&](int index) { return sms[index].model().makes_system_calls(); };
   if (workers_.size() > 1 && due_.size() >= worth_sharing && std::ranges::none_of(due_, needs_order)) {
     crew_.run();
@@ -73,7 +71,10 @@ Cycle SmArray::advance(Cycle until) {
     for (const int index : due_) next_cycles_[index] = sms[index].advance(until);
   }
   for (const int index : due_) sms[index].report();
-  return std::ranges::min(next_cycles_);
+  std::erase_if(awake_, [&](int index) { return next_cycles_[index] == never; });
+  Cycle next = never;
+  for (const int index : awake_) next = std::min(next, next_cycles_[index]);
+  return next;
 }
 
 void SmArray::advance_due(int thread) {

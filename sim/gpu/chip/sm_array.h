@@ -46,6 +46,7 @@ class SmArray final : public WindowedModule {
   sc_core::sc_vector<SmModule> sms{"sm"};
 
   void wake_sm(int index, Cycle cycle) {
+    if (next_cycles_[index] == never) awake_.insert(std::ranges::lower_bound(awake_, index), index);
     next_cycles_[index] = std::min(next_cycles_[index], cycle);
     wake_for(cycle);
   }
@@ -55,7 +56,7 @@ class SmArray final : public WindowedModule {
   void advance_due(int thread);
 
   std::vector<Cycle> next_cycles_;
-  std::vector<int> due_;
+  std::vector<int> awake_, due_;  ///< SMs with work at some time, and in this window
   std::deque<RunAhead> workers_;  ///< one a thread
   Cycle until_ = 0;
   Crew crew_;

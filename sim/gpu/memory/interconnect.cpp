@@ -18,6 +18,7 @@ Interconnect::Interconnect(const sc_core::sc_module_name& name, const GpuConfig&
   for (int sm = 0; sm < config.sm.count; ++sm) {
     const std::uint32_t cluster = sm % ports.clusters;
     sms_.push_back({memory::Server(ports.request_bandwidth / sector_bytes), &clusters_[cluster], cluster % partitions_,
+                    std::vector<BufferedWrite>(ports.write_buffer), 0,
                     memory::Calendar(ports.reply_bandwidth / sector_bytes)});
   }
 }
@@ -39,6 +40,21 @@ void Interconnect::anticipate(const Request& request) {
 
 Cycle Interconnect::serve(const Request& request, Cycle arrival) {
   SmPorts& sm = sms_[request.sm];
+  if (request.kind != AccessKind::Write || sm.writes.empty()) return cross(request, sm, arrival);
+
+  const auto& [line, sectors, partial, passes, repeats] = request.access;
+  const Cycle unloaded = arrival + 2 * latency_ + l2_latency_;
+  for (const BufferedWrite& earlier : sm.writes) {
+    // One that is acknowledged no sooner than this could be has not yet got through the queues.
+    if (earlier.line == line && (sectors & ~earlier.sectors) == 0 && earlier.acknowledged >= unloaded)
+      return earlier.acknowledged;
+  }
+  BufferedWrite& entry = sm.writes[sm.oldest_write++ % sm.writes.size()];
+  entry = {line, sectors, cross(request, sm, arrival)};
+  return entry.acknowledged;
+}
+
+Cycle Interconnect::cross(const Request& request, SmPorts& sm, Cycle arrival) {
   const LineAccess& access = request.access;
   int flits = 1;
   if (request.kind == AccessKind::Write) flits = sector_count(access.sectors) + (access.partial != 0);

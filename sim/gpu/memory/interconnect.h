@@ -32,10 +32,17 @@ class Interconnect final : public sc_core::sc_module, public MemoryPort {
 
     SharedRead& recent_read(std::uint32_t line) { return reads[(line ^ line >> 9) % reads.size()]; }
   };
+  struct BufferedWrite {
+    std::uint32_t line = 0;
+    SectorMask sectors = 0;
+    Cycle acknowledged = 0;
+  };
   struct SmPorts {
     memory::Server requests;
     Cluster* cluster;
     std::uint32_t partition;
+    std::vector<BufferedWrite> writes;
+    size_t oldest_write;
     memory::Calendar replies;
   };
 
@@ -45,6 +52,7 @@ class Interconnect final : public sc_core::sc_module, public MemoryPort {
   };
 
   Route route(const Request& request) const;
+  Cycle cross(const Request& request, SmPorts& sm, Cycle arrival);
   /// From a cluster's port, which a request leaves at `cycle`, to the L2 and back to that port.
   Cycle visit_l2(const Request& request, const SmPorts& sm, int flits, Cycle cycle);
 

@@ -5,6 +5,8 @@
 namespace warpline::gpu {
 namespace {
 
+constexpr int link_flit_bytes = 16;
+
 /// All the sectors of each aligned group of `bytes` that holds one of `sectors`.
 SectorMask widened(SectorMask sectors, int bytes) {
   if (bytes == line_bytes) return 0xf;
@@ -24,74 +26,94 @@ L2Slice::L2Slice(const sc_core::sc_module_name& name, const L2Config& config, st
 Cycle L2Slice::serve(const Request& request, SliceAddress address, Cycle arrival) {
   const SectorMask sectors = request.access.sectors;
   MemoryCounters& counters = *request.counters;
-  const Cycle now = port_.book(arrival, sector_count(sectors));
+  const Cycle turn = port_.book(arrival, sector_count(sectors));
   counters.l2_sectors += sector_count(sectors);
   if (request.kind != AccessKind::Read && address.home != index_) {
     counters.l2_hits += sector_count(sectors);
-    return far->serve(request, address, now) + config_.latency;
+    return far->serve(request, address, turn) + config_.latency;
   }
 
+  // A line's place is not free until the DRAM has taken what was in it, which is what slows a flood of writes.
+  Cycle now = turn;
   const auto write_back = [&](const Line& line) {
-    if (line.dirty != 0) dram->move(line.number(), line.dirty, memory::Direction::Write, now, counters);
+    if (line.dirty != 0) now = dram->move(line.number(), line.dirty, memory::Direction::Write, now, counters).accepted;
   };
   Line uncached{.tag = request.access.line + 1};
   Line& line = tags_.has_capacity() ? tags_.touch(request.access.line, address.index, write_back) : uncached;
+  if (line.fill <= turn) line.arriving = 0;
   counters.l2_hits += sector_count(request.kind == AccessKind::Write ? sectors : sectors & line.present);
-  const Cycle done = request.kind == AccessKind::Read ? fetch(line, sectors, request, address, now)
-                                                      : modify(line, request, address, now);
-  // Without a cache to absorb it, a write is only acknowledged once the DRAM has taken it.
-  if (uncached.dirty == 0) return done + config_.latency;
-  return dram->move(uncached.number(), uncached.dirty, memory::Direction::Write, done, counters) + config_.latency;
+  if (request.kind == AccessKind::Read) return fetch(line, sectors, request, address, turn) + config_.latency;
+
+  line.dirty |= sectors;
+  now = request.kind == AccessKind::Write ? write(line, request, now) : update_atomically(line, request, address, now);
+  write_back(uncached);
+  return now + config_.latency;
 }
 
 Cycle L2Slice::fetch(Line& line, SectorMask sectors, const Request& request, SliceAddress address, Cycle now) {
-  if (line.fill <= now) line.arriving = 0;
-  Cycle ready = (sectors & line.arriving) != 0 ? line.fill : now;
+  const Cycle ready = (sectors & line.arriving) != 0 ? std::max(now, line.fill) : now;
   if ((sectors & ~line.present) == 0) return ready;
 
   Request miss = request;
-  miss.access.sectors = widened(sectors & ~line.present, config_.fetch_bytes) & ~line.present;
-  const Cycle filled = address.home == index_ ? dram->move(line.number(), miss.access.sectors, memory::Direction::Read,
-                                                           now, *request.counters)
-                                              : far->serve(miss, address, now);
-  line.present |= miss.access.sectors;
-  line.arriving |= miss.access.sectors;
-  line.fill = std::max(line.fill, filled);
+  const SectorMask missing = miss.access.sectors =
+      widened(sectors & ~line.present, config_.fetch_bytes) & ~line.present;
+  const Cycle filled = address.home == index_
+                           ? dram->move(line.number(), missing, memory::Direction::Read, now, *request.counters).done
+                           : far->serve(miss, address, now);
+  delay(line, missing, filled);
   return std::max(ready, filled);
 }
 
-Cycle L2Slice::modify(Line& line, const Request& request, SliceAddress address, Cycle now) {
+Cycle L2Slice::write(Line& line, const Request& request, Cycle now) {
   const LineAccess& access = request.access;
-  line.dirty |= access.sectors;
-  if (request.kind == AccessKind::Write) {
-    // The rest of a partly written sector is read in the background.
-    line.present |= access.sectors & ~access.partial;
-    if (access.partial != 0 && tags_.has_capacity()) fetch(line, access.partial, request, address, now);
-    return now;
-  }
-  const double in_turn =
-      request.floating_point ? access.repeats * config_.float_atomic_latency * config_.atomics_per_cycle : 0;
-  const int passes = std::max<int>(access.passes, std::lround(in_turn));
-  request.counters->atomic_passes += passes;
-  return atomic_unit_.book(fetch(line, access.sectors, request, address, now), passes);
+  const bool incomplete = (access.partial & ~line.present) != 0 && tags_.has_capacity();
+  const SectorMask missing = widened(access.partial & ~line.present, config_.fetch_bytes) & ~line.present;
+  line.present |= access.sectors;
+  if (!incomplete) return now;
+  // The rest of a partly written sector is read in the background.
+  const DramPort::Timing fill = dram->move(line.number(), missing, memory::Direction::Read, now, *request.counters);
+  delay(line, missing, fill.done);
+  return fill.accepted;
+}
+
+Cycle L2Slice::update_atomically(Line& line, const Request& request, SliceAddress address, Cycle now) {
+  const LineAccess& access = request.access;
+  request.counters->atomic_passes += access.passes;
+  const Cycle start = fetch(line, access.sectors, request, address, now);
+  const Cycle last_pass = atomic_unit_.book(start, access.passes);
+  if (!request.floating_point) return last_pass;
+  // Each sum needs the one before it on that address. Other addresses may use the unit meanwhile.
+  const Cycle summed = start + std::lround(access.repeats * config_.float_atomic_latency);
+  delay(line, access.sectors, summed);
+  return std::max(last_pass, summed);
+}
+
+void L2Slice::delay(Line& line, SectorMask sectors, Cycle cycle) {
+  line.present |= sectors;
+  line.arriving |= sectors;
+  line.fill = std::max(line.fill, cycle);
 }
 
 PartitionLink::PartitionLink(const sc_core::sc_module_name& name, const GpuConfig& config)
     : sc_module(name),
       config_(config),
-      into_partition_(config.l2.partitions, memory::Calendar(config.l2.far_bandwidth / sector_bytes)) {}
+      into_partition_(config.l2.partitions, memory::Calendar(config.l2.far_bandwidth / link_flit_bytes)) {}
 
 Cycle PartitionLink::serve(const Request& request, SliceAddress address, Cycle arrival) {
   const L2Config& l2 = config_.l2;
-  const auto carry = [&](std::uint32_t partition, Cycle cycle) {
-    request.counters->far_sectors += sector_count(request.access.sectors);
-    return into_partition_[partition % l2.partitions].book(cycle, sector_count(request.access.sectors));
+  const LineAccess& access = request.access;
+  const auto carry = [&](std::uint32_t partition, int flits, Cycle cycle) {
+    request.counters->far_bytes += flits * link_flit_bytes;
+    return into_partition_[partition % l2.partitions].book(cycle, flits);
   };
-  if (request.kind != AccessKind::Read) arrival = carry(address.home, arrival);
+  // A packet of data has a header, and a second one if it needs byte masks or an operation.
+  const int data = sector_count(access.sectors) * sector_bytes / link_flit_bytes;
+  const bool masked = request.kind == AccessKind::Atomic || access.partial != 0;
+  if (request.kind != AccessKind::Read) arrival = carry(address.home, data + 1 + masked, arrival);
   // The far latency covers the home slice's own, which that slice adds.
   Cycle done =
       slices[static_cast<int>(address.home)]->serve(request, address, arrival + l2.far_latency / 2) - l2.latency;
-  if (request.returns_data) done = carry(request.sm % config_.interconnect.clusters, done);
+  if (request.returns_data) done = carry(request.sm % config_.interconnect.clusters, data + 1, done);
   return done + l2.far_latency - l2.far_latency / 2;
 }
 

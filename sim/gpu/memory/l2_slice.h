@@ -18,9 +18,14 @@ struct SlicePort : virtual sc_core::sc_interface {
 };
 
 struct DramPort : virtual sc_core::sc_interface {
-  /// Moves some sectors of a line, and gives the cycle at which that is done.
-  virtual Cycle move(std::uint32_t line, SectorMask sectors, memory::Direction direction, Cycle arrival,
-                     MemoryCounters& counters) = 0;
+  struct Timing {
+    Cycle accepted;  ///< its arrival, plus the time that it queued behind others
+    Cycle done;
+  };
+
+  /// Moves some sectors of a line.
+  virtual Timing move(std::uint32_t line, SectorMask sectors, memory::Direction direction, Cycle arrival,
+                      MemoryCounters& counters) = 0;
 };
 
 /// A write-back slice of the L2. It also keeps copies of lines whose home is in another partition, for its own
@@ -41,7 +46,10 @@ class L2Slice final : public sc_core::sc_module, public SlicePort {
 
   /// Makes `sectors` present, and gives the cycle by which they are.
   Cycle fetch(Line& line, SectorMask sectors, const Request& request, SliceAddress address, Cycle now);
-  Cycle modify(Line& line, const Request& request, SliceAddress address, Cycle now);
+  Cycle write(Line& line, const Request& request, Cycle now);
+  Cycle update_atomically(Line& line, const Request& request, SliceAddress address, Cycle now);
+  /// Notes that `sectors` cannot be used before `cycle`.
+  static void delay(Line& line, SectorMask sectors, Cycle cycle);
 
   const L2Config& config_;
   std::uint32_t index_;

@@ -36,13 +36,14 @@ class DramModule final : public sc_core::sc_module, public DramPort {
     for (SectorMask sectors = 0; sectors < bursts_.size(); ++sectors) bursts_[sectors] = count_bursts(sectors);
   }
 
-  Cycle move(std::uint32_t line, SectorMask sectors, memory::Direction direction, Cycle arrival,
-             MemoryCounters& counters) override {
+  Timing move(std::uint32_t line, SectorMask sectors, memory::Direction direction, Cycle arrival,
+              MemoryCounters& counters) override {
     const int bursts = bursts_[sectors];
     (direction == memory::Direction::Read ? counters.dram_read_bytes : counters.dram_write_bytes) +=
         bursts * config_.burst_bytes;
     const auto [channel, address] = config_.locate(std::uint64_t{line} * line_bytes);
-    return channels_[channel].model.access(arrival, address, bursts, direction);
+    const Cycle done = channels_[channel].model.access(arrival, address, bursts, direction);
+    return {std::max(arrival, done - config_.latency - config_.row_miss_latency - config_.refresh_time), done};
   }
 
  private:

@@ -10,9 +10,7 @@ void Dispatcher::admit(WarpSlot& warp, int position, Cycle now) {
   warp.dispatcher = this;
   warp.position = position;
   warps_[position] = &warp;
-  for (WarpMask rest = pool_.resident; rest != 0; rest &= rest - 1)
-    pool_.older[std::countr_zero(rest)] &= ~warp_bit(position);
-  pool_.older[position] = pool_.resident;
+  policy_->admit(position);
   pool_.resident |= warp_bit(position);
 }
 
@@ -56,10 +54,9 @@ void Dispatcher::do_chores(Cycle now) {
 }
 
 void Dispatcher::prefetch_state() const {
-  const int positions = std::bit_width(pool_.resident);
   prefetch(&pipe_free_at_, sizeof(pipe_free_at_) + sizeof(wanting_));
   prefetch(wheel_.data(), sizeof(wheel_));
-  prefetch(pool_.older.data(), positions * sizeof(WarpMask));
+  prefetch(policy_.get(), 3 * host_line_bytes);
   for (WarpMask rest = pool_.resident; rest != 0; rest &= rest - 1)
     prefetch(warps_[std::countr_zero(rest)], 3 * host_line_bytes);
 }

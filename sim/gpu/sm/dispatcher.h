@@ -76,8 +76,9 @@ class alignas(host_line_bytes) Dispatcher {
     account_until(now);
     accounted_ = now + interval_;
     WarpSlot* warp = take(position);
-    free_from_ = accounted_ + warp->head->bank_cycles[position == pool_.last];
+    read_operands(warp->head->bank_reads[position == pool_.last], now);
     pool_.last = position;
+    pool_.last_yielded = warp->head->yields;
     last_pipe_ = warp->head->pipe;
     next_cycle_ = ready_ != 0 ? accounted_ : next_wake(now);
     return warp;
@@ -132,6 +133,16 @@ class alignas(host_line_bytes) Dispatcher {
     return warp;
   }
 
+  /// Each bank reads one register a cycle, and may fall a little behind before it holds up the next issue.
+  void read_operands(const BankReads& reads, Cycle now) {
+    constexpr Cycle slack = 2;
+    free_from_ = now + interval_;
+    for (size_t bank = 0; bank < reads.size(); ++bank) {
+      bank_free_at_[bank] = std::max(bank_free_at_[bank], now) + reads[bank];
+      free_from_ = std::max(free_from_, bank_free_at_[bank] - slack);
+    }
+  }
+
   void account_until(Cycle now) {
     if (now > accounted_) charge_idle_slots(now);
   }
@@ -142,6 +153,7 @@ class alignas(host_line_bytes) Dispatcher {
 
   Cycle next_cycle_ = never, interval_;
   Cycle free_from_ = 0;  ///< later than the next slot while operands are still being read
+  std::array<Cycle, std::tuple_size_v<BankReads>> bank_free_at_{};
   Cycle accounted_ = 0;  ///< the first slot that is not yet accounted for
   WarpMask ready_ = 0, retiring_ = 0;
   WarpMask distant_ = 0;  ///< due too late for the wheel
@@ -153,9 +165,9 @@ class alignas(host_line_bytes) Dispatcher {
   Pipe last_pipe_ = Pipe::None;
   std::uint32_t sampler_ = 0;
   std::unique_ptr<IssuePolicy> policy_;
+  WarpPool pool_;
   PerPipe<Cycle> pipe_free_at_{};
   PerPipe<WarpMask> wanting_{};
-  WarpPool pool_;
   std::array<WarpMask, wheel_size> wheel_{};  ///< by cycle: the warps that become ready then
   std::array<WarpSlot*, max_dispatcher_warps> warps_{};
 };

@@ -10,19 +10,28 @@ class LooseRoundRobin final : public IssuePolicy {
   int pick(WarpMask eligible, const WarpPool& pool) override { return next_after(eligible, pool.last); }
 };
 
-/// Stays with one warp while it can issue, then takes the oldest or the youngest.
+/// Stays with one warp while it can issue, then takes the oldest or the youngest. As on an H100, a warp that yields
+/// goes to the back of that order.
 template <bool Oldest>
 class GreedyThenByAge final : public IssuePolicy {
  public:
+  void admit(int position) override { places_[position] = Oldest ? ++back_ : --front_; }
+
   int pick(WarpMask eligible, const WarpPool& pool) override {
-    if ((eligible & warp_bit(pool.last)) != 0) return pool.last;
-    for (;;) {
-      // Warps mostly arrive in order of position, so the first guess is usually right.
-      const int guess = Oldest ? std::countr_zero(eligible) : 63 - std::countl_zero(eligible | 1);
-      eligible &= Oldest ? pool.older[guess] : ~(pool.older[guess] | warp_bit(guess));
-      if (eligible == 0) return guess;
+    back_ += pool.last_yielded;
+    places_[pool.last] = pool.last_yielded ? back_ : places_[pool.last];
+    if ((eligible & warp_bit(pool.last)) != 0 && !pool.last_yielded) return pool.last;
+    std::int64_t first = INT64_MAX;
+    for (; eligible != 0; eligible &= eligible - 1) {
+      const int position = std::countr_zero(eligible);
+      first = std::min(first, places_[position] * max_dispatcher_warps + position);
     }
+    return first & (max_dispatcher_warps - 1);
   }
+
+ private:
+  std::int64_t front_ = 0, back_ = 0;
+  std::array<std::int64_t, max_dispatcher_warps> places_{};
 };
 
 /// Round-robin within a small active set. A warp that parks makes way for one that is ready, so that the warps reach

@@ -26,9 +26,9 @@ inline int next_after(WarpMask warps, int position) {
 /// What a policy may know about its dispatcher's warps.
 struct WarpPool {
   WarpMask resident = 0;
-  WarpMask parked = 0;                                 ///< waiting for a reply from memory, or at a barrier
-  int last = max_dispatcher_warps - 1;                 ///< the warp that issued last
-  std::array<WarpMask, max_dispatcher_warps> older{};  ///< for each warp, those that arrived before it
+  WarpMask parked = 0;                  ///< waiting for a reply from memory, or at a barrier
+  int last = max_dispatcher_warps - 1;  ///< the warp that issued last
+  bool last_yielded = false;            ///< with the compiler's yield flag
 };
 
 class IssuePolicy {
@@ -36,6 +36,8 @@ class IssuePolicy {
   static constexpr int nobody = -1;
 
   virtual ~IssuePolicy() = default;
+  /// A new warp has arrived at this position.
+  virtual void admit(int /*position*/) {}
   /// Which of the `eligible` warps, of which there is at least one, issues in this slot; or `nobody`.
   virtual int pick(WarpMask eligible, const WarpPool& pool) = 0;
 };

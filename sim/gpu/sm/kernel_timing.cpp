@@ -96,18 +96,31 @@ double cycles_in_pipe(const SmConfig& sm, const Traits& traits, Pipe pipe) {
   return cycles;
 }
 
-/// Cycles that an instruction spends reading registers beyond those that it spends entering its pipe anyway.
-int bank_cycles(int banks, const Traits& traits, int pipe_cycles, const Traits* reused) {
-  if (banks == 0 || traits.control.write_counter != Control::no_counter || traits.work == Work::Tensor) return 0;
-  std::array<int, 16> reads{};
-  const auto& slots = traits.source_slots;
-  for (size_t slot = 0; slot < slots.size(); ++slot) {
-    const bool cached = reused && (reused->control.reuse >> slot & 1) && reused->source_slots[slot] == slots[slot];
-    const bool repeated = std::count(slots.begin(), slots.begin() + slot, slots[slot]) > 0;
-    if (slots[slot] != Traits::no_register && !cached && !repeated) ++reads[slots[slot] % banks];
+/// Follows the operand reuse cache down a kernel's code. It has an entry for each bank and source slot, which any read
+/// from that bank into that slot replaces.
+class ReuseCache {
+ public:
+  std::array<BankReads, 2> reads_of(const Traits& traits) {
+    std::array<BankReads, 2> reads{};
+    std::bitset<isa::first_uniform_register> fresh, missed;
+    for (size_t slot = 0; slot < traits.source_slots.size(); ++slot) {
+      const std::uint8_t source = traits.source_slots[slot];
+      if (source == Traits::no_register) continue;
+      std::optional<std::uint8_t>& entry = entries_[source % 2][slot];
+      fresh.set(source);
+      if (entry != source) missed.set(source);
+      entry = (traits.control.reuse >> slot & 1) != 0 ? std::optional(source) : std::nullopt;
+    }
+    for (size_t source = 0; source < fresh.size(); ++source) {
+      reads[0][source % 2] += fresh[source];
+      reads[1][source % 2] += missed[source];
+    }
+    return reads;
   }
-  return std::max(0, std::ranges::max(reads) - std::max(pipe_cycles, 1));
-}
+
+ private:
+  std::array<std::array<std::optional<std::uint8_t>, 3>, 2> entries_;
+};
 
 void describe_transfer(const LoadStoreConfig& unit, const Traits& traits, InstructionTiming& timing) {
   const auto registers =
@@ -223,7 +236,7 @@ KernelTiming::KernelTiming(const GpuConfig& config, const isa::Kernel& kernel, c
   const SmConfig& sm = config.sm;
   const DependenceRules rules(sm, program, uses_scoreboard_);
   token_count_ = rules.token_count();
-  const Traits* previous = nullptr;
+  ReuseCache reuse;
   for (const isa::Instruction& instruction : program.instructions) {
     const Traits& traits = instruction.traits();
     auto [pipe, action] = route_of(traits.work);
@@ -241,6 +254,8 @@ KernelTiming::KernelTiming(const GpuConfig& config, const isa::Kernel& kernel, c
     timing.latency = pipe == Pipe::None ? 1 : sm.pipes[pipe].latency + (pipe == Pipe::Tensor ? timing.pipe_cycles : 0);
     if (action == Action::Fence && traits.scope == isa::Scope::Device) timing.latency = sm.load_store.fence_latency;
     if (!uses_scoreboard_) timing.stall = std::max<int>(traits.control.stall, traits.control.yields ? 2 : 1);
+    if (instruction.text().find("BSYNC") != std::string::npos)
+      timing.stall = std::max<Cycle>(timing.stall, sm.reconvergence_latency);
     const bool fixed = uses_scoreboard_ ? compiled_latency(pipe) > 0 || pipe == Pipe::Tensor
                                         : traits.control.write_counter == Control::no_counter;
     timing.result_stall = fixed ? Stall::Wait : Stall::ShortScoreboard;
@@ -250,17 +265,14 @@ KernelTiming::KernelTiming(const GpuConfig& config, const isa::Kernel& kernel, c
       timing.constant_line = (constant->bank << 16 | constant->offset) / constant_line_bytes;
     }
     if (pipe == Pipe::LoadStore) describe_transfer(sm.load_store, traits, timing);
-    if (action == Action::Compute) {
-      timing.bank_cycles[0] = bank_cycles(sm.register_banks, traits, timing.pipe_cycles, nullptr);
-      timing.bank_cycles[1] = bank_cycles(sm.register_banks, traits, timing.pipe_cycles, previous);
-    }
+    if (sm.register_banks > 0 && fixed && pipe != Pipe::Tensor) timing.bank_reads = reuse.reads_of(traits);
+    timing.yields = !uses_scoreboard_ && traits.control.yields;
     rules.apply(traits, timing, tokens_);
     timing.is_simple = action == Action::Compute && timing.result_count + timing.source_count == 0 &&
                        !timing.closes_group && sm.pipes[pipe].placement != PipeConfig::Placement::Shared &&
                        (sm.rival_pipes() >> static_cast<int>(pipe) & 1) == 0;
     instructions_.push_back(timing);
     makes_system_calls_ |= traits.work == Work::Branch && traits.timed;
-    previous = &traits;
   }
 
   const TokenId* next = tokens_.data();

@@ -11,6 +11,9 @@
 
 namespace warpline::gpu {
 
+/// How many registers an instruction reads from the even bank, and from the odd one.
+using BankReads = std::array<std::uint8_t, 2>;
+
 /// What issuing an instruction takes on one GPU, worked out once.
 struct alignas(64) InstructionTiming {
   static constexpr std::uint32_t no_constant = ~0U;
@@ -56,8 +59,9 @@ struct alignas(64) InstructionTiming {
   std::uint8_t waited_rings = 0;                        ///< a bit a counter
   std::uint8_t limited_ring = no_ring, ring_limit = 0;  ///< so many of this counter's latest groups may stay in flight
 
-  /// Extra cycles to read its operands from their banks: alone, and straight after its predecessor in the same warp.
-  std::array<std::uint8_t, 2> bank_cycles{};
+  /// After another warp, and after its own, when the reuse cache holds what that left there.
+  std::array<BankReads, 2> bank_reads{};
+  bool yields = false;
   /// It needs nothing but a pipe of its dispatcher's own, and holds no token.
   bool is_simple = false;
 };

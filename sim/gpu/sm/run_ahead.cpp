@@ -28,8 +28,9 @@ void RunAhead::refill(WarpSlot& warp) {
 }
 
 void RunAhead::step_at(WarpSlot& warp, Cycle now) {
-  // As on a real card, only the SMs of one cluster agree on the clock's count.
-  const Cycle skew = Cycle{warp.block->state.sm() % config_.interconnect.clusters} << 20;
+  // As on a real card, only the SMs of one cluster agree on the clock's count. Accesses are ordered by true time.
+  const Cycle cluster = warp.block->state.sm() % config_.interconnect.clusters;
+  const Cycle skew = warp.head->accesses_memory() ? 0 : cluster << 20;
   warp.values->set_time(now + skew, static_cast<std::uint64_t>(static_cast<double>(now) * 1e9 / config_.clock_hz));
   compute(warp, 1);
 }

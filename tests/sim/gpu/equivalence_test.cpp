@@ -60,6 +60,7 @@ Assignments random_changes(std::mt19937& random) {
       {"l1.max_writes", {"1", "64"}},
       {"fetch.code_size", {"512", "32 KiB"}},
       {"interconnect.latency", {"1", "41"}},
+      {"interconnect.write_buffer", {"0", "16"}},
       {"l2.size", {"0", "30 KiB", "5 MB"}},
       {"l2.slices", {"2", "6", "80"}},
       {"l2.latency", {"0", "77"}},
@@ -122,7 +123,7 @@ TEST(Equivalence, AtomicsTakeEffectInTheSameOrderAndConcurrentKernelsOverlapAlik
     const auto [results, words] = run({});
     const auto [reference_results, reference_words] = run({.reference = true});
     expect_same_figures(results, reference_results);
-    EXPECT_EQ(words, reference_words);
+    for (size_t word = 0; word < words.size(); ++word) ASSERT_EQ(words[word], reference_words[word]) << word;
     EXPECT_EQ(words[0], 96 * 20 + 32 * 9);
     EXPECT_TRUE(std::equal(&words[32], &words[32 + 96 * 20], &words[2048]));
   }

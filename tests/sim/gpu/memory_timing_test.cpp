@@ -105,6 +105,23 @@ TEST(Interconnect, OverlappingReadsFromOneClusterShareAnL2Access) {
   EXPECT_EQ(l2_sectors("interconnect.max_merged=3"), 2 * 4);
 }
 
+TEST(Interconnect, AQueuedWriteAbsorbsLaterOnesToTheSameSectors) {
+  const auto l2_sectors = [](const std::string& buffer) {
+    Rig rig = cached_rig({"interconnect.request_bandwidth=8 B/cycle", buffer});
+    return in_group(rig.run(address_own_word + "STG.E [R2.64+0x80], R0;\n" + repeated("STG.E [R2.64], R0;", 3)),
+                    "traffic", "l2_sectors");
+  };
+  EXPECT_EQ(l2_sectors("interconnect.write_buffer=0"), 4 * 4);
+  EXPECT_EQ(l2_sectors("interconnect.write_buffer=8"), 2 * 4);
+}
+
+TEST(L2, FloatingPointAtomicsOnOneAddressWaitForEachSum) {
+  const std::string prologue = "MOV R2, c[0x0][0x210];\nMOV R3, c[0x0][0x214];\nMOV R1, RZ;\n";
+  EXPECT_EQ(cached_rig({"l2.float_atomic_latency=3"})
+                .cycles_each("RED.E.ADD.F32.FTZ.RN.STRONG.GPU [R2.64], R1;", 32, prologue),
+            32 * 3);
+}
+
 TEST(L2, HalfOfAllLinesAreFarUntilTheyHaveBeenCopied) {
   Rig rig = cached_rig({"l2.partitions=2", "l2.far_latency=100", "l2.interleave=4096"});
   EXPECT_EQ(cycles_a_load(rig, 1), 330 + 100 / 2);

@@ -31,8 +31,8 @@ std::string repeated(const std::string& code, int times) {
   return all;
 }
 
-std::string encoded(const std::string& instruction, int stall, int write_counter, int wait_mask) {
-  const std::uint64_t control = stall | 1 << 4 | write_counter << 5 | 7 << 8 | wait_mask << 11;
+std::string encoded(const std::string& instruction, int stall, int write_counter, int wait_mask, bool yields) {
+  const std::uint64_t control = stall | int{!yields} << 4 | write_counter << 5 | 7 << 8 | wait_mask << 11;
   return fmt::format("{} ; /* 0x0000000000000000 */\n/* {:#018x} */\n", instruction, control << 41);
 }
 

@@ -13,7 +13,8 @@ Assignments operator+(Assignments first, const Assignments& second);
 Parameters config_with(const std::string& name, const Assignments& assignments);
 std::string repeated(const std::string& code, int times);
 /// An instruction with control bits, in nvdisasm's layout.
-std::string encoded(const std::string& instruction, int stall, int write_counter = 7, int wait_mask = 0);
+std::string encoded(const std::string& instruction, int stall, int write_counter = 7, int wait_mask = 0,
+                    bool yields = false);
 
 /// Leaves the thread's index in R0, and in R2:R3 the address of its word of the buffer.
 extern const std::string address_own_word;

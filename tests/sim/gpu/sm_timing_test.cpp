@@ -114,6 +114,16 @@ TEST(Policies, EachOrdersReadyWarpsInItsOwnWay) {
               ElementsAre(8, 9, 18));
 }
 
+TEST(Policies, WarpsThatYieldShareTheSlotsEvenly) {
+  Rig rig("textbook",
+          {"sm.dependences=control-bits", "sm.pipes.fp16.latency=6", "sm.dispatchers.policy=greedy-then-youngest"});
+  const auto five_warps = [&](bool yields) {
+    return rig.cycles(repeated(encoded("NOP", 4, 7, 0, yields), 100) + encoded("EXIT", 1), 160);
+  };
+  EXPECT_NEAR(five_warps(true), 11 + 5 * 101, 3);
+  EXPECT_NEAR(five_warps(false), 11 + 2 * 4 * 100, 6);
+}
+
 TEST(Policies, SpinningWarpsDoNotStarveTheOneThatTheyWaitFor) {
   const std::string code = R"(
     S2R R0, SR_TID.X;

@@ -89,6 +89,16 @@ TEST(Dram, TurnsTheBusRoundOnceABatchOfWrites) {
   EXPECT_EQ(channel.access(0, 96, 1, Direction::Write), 136);
 }
 
+TEST(Dram, AnAccessWaitsForARefreshToEnd) {
+  DramConfig config = one_bank;
+  config.refresh_interval = 1000;
+  config.refresh_time = 100;
+  DramChannel channel(config);
+  EXPECT_EQ(channel.access(0, 0, 1, Direction::Read), 120);
+  EXPECT_EQ(channel.access(898, 0, 1, Direction::Read), 998);
+  EXPECT_EQ(channel.access(900, 0, 1, Direction::Read), 1100);
+}
+
 TEST(Dram, StreamsAtItsSustainedBandwidth) {
   Dram dram({.bandwidth = 1000, .efficiency = 0.8, .channels = 5, .latency = 100});
   EXPECT_NEAR(dram.transfer(0, 0, 8'192'000, Direction::Read), 100 + 10'240, 1);
