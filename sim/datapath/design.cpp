@@ -27,6 +27,7 @@ void connect(Design& design, size_t from, size_t to, const Config& config) {
                           .fixed = written + read - std::gcd(written, read) + consumer.program.holds[port],
                           .width = std::max(written, read),
                           .delay = producer.program.delay + (written != read ? config.converter : 0)};
+  if (producer.layer->has_window()) channel.width = std::max(channel.width, producer.layer->shape.channels);
   if (channel.width * channel.bits < 8) channel.width = std::max(channel.width, config.packed_values);
   const std::string own = consumer.program.reads.size() > 1 ? fmt::format("fifo_{}", port + 1) : "fifo";
   channel.key = consumer.name + "." + own;

@@ -22,7 +22,7 @@ std::vector<Count> factors(const network::Layer& layer, const std::string& choic
   if (whole % *chosen == 0) return {*chosen};
   throw InputError(layer.choices.at(choice).where,
                    fmt::format("layer '{}': {} {} does not divide its {} {}; the legal values are {}", layer.name,
-                               choice, *chosen, whole, choice == "pe" ? "outputs" : "inputs", fmt::join(legal, ", ")));
+                               choice, *chosen, whole, choice == "pe" ? "channels" : "inputs", fmt::join(legal, ", ")));
 }
 
 struct Candidate {
@@ -36,7 +36,8 @@ std::vector<Candidate> candidates(const network::Layer& layer) {
   if (layer.sources.empty()) return {{{}, 0}};
   std::vector<Candidate> all, useful;
   const std::vector<Count> simds = factors(layer, "simd", layer.has_weights() ? layer.fan_in() : 1);
-  for (const Count pe : factors(layer, "pe", layer.shape.channels)) {
+  const network::Shape& worked_on = layer.kind == network::Layer::Kind::Normalise ? layer.input() : layer.shape;
+  for (const Count pe : factors(layer, "pe", worked_on.channels)) {
     for (const Count simd : simds) all.push_back({{pe, simd}, fold_cycles(layer, {pe, simd})});
   }
   std::ranges::stable_sort(all, {}, [](const Candidate& c) { return std::pair(c.fold.pe * c.fold.simd, c.cycles); });

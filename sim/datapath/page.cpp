@@ -15,7 +15,7 @@ report::Facts headline(const report::Record& record) {
             std::get<bool>(record.results.find("interval_proven")->value) ? "steady state" : "mean of a run"},
            {"Throughput", figure("throughput_per_second"), figure("macs") + " multiply-accumulates a frame"},
            {"Frames: " + setting("workload.frames"), figure("total_cycles"), figure("total_seconds")},
-           {"Multipliers", figure("multipliers"), "of " + setting("multipliers")},
+           {"Multipliers", figure("multipliers_used"), "of " + setting("multipliers")},
            {"Memory", figure("memory_bytes"), "of " + setting("memory")},
            {"Energy", figure("energy_joules"), "a frame, estimated"}}};
 }
@@ -58,8 +58,9 @@ report::Page page(const report::Record& record, report::Detail detail) {
   }
   if (results.has_list("outputs")) {
     for (const Results& output : results.items("outputs")) {
-      page.blocks.emplace_back(report::Note{
-          "Output", fmt::format("{}; the largest is at {}.", output.text("values"), output.number("largest_at"))});
+      const std::string largest = fmt::format("; the largest is at {}", output.number("largest_at"));
+      page.blocks.emplace_back(
+          report::Note{"Output", output.text("values") + (output.number("size") > 1 ? largest : "")});
     }
   }
   page.blocks.emplace_back(stage_table(results, detail));

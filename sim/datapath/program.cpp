@@ -1,7 +1,7 @@
 #include "sim/datapath/program.h"
 
 #include <algorithm>
-#include <cmath>
+#include <numeric>
 
 namespace warpline::datapath {
 namespace {
@@ -37,8 +37,13 @@ bool slides(const Layer& layer) {
          layer.shape.pixels() != layer.input().pixels();
 }
 
+/// Only a layer that picks among its inputs, as argmax does, may have more lanes than outputs.
+Count output_folds(const Layer& layer, const Fold& fold) {
+  return layer.shape.channels / std::gcd(layer.shape.channels, fold.pe);
+}
+
 Cycle pixel_cycles(const Layer& layer, const Fold& fold) {
-  return layer.fan_in() / fold.simd * (layer.shape.channels / fold.pe);
+  return layer.fan_in() / fold.simd * output_folds(layer, fold);
 }
 
 /// A line buffer takes in one word a cycle, padding included, while the row before is being worked on.
@@ -53,8 +58,8 @@ Cycle row_cycles(const Layer& layer, const Fold& fold) {
 class Writer {
  public:
   Writer(const Layer& layer, const Fold& fold, const Config& config)
-      : layer_(layer), fold_(fold), config_(config), folds_(layer.shape.channels / fold.pe) {
-    program_.word = is_vector() ? fold.pe : layer.shape.channels;
+      : layer_(layer), fold_(fold), config_(config), folds_(output_folds(layer, fold)) {
+    program_.word = layer.shape.channels / (is_vector() ? folds_ : 1);
     program_.delay = config.pipeline;
     for (const Layer::Source& source : layer.sources) program_.reads.push_back(source.shape.channels);
     program_.holds.resize(layer.sources.size());
@@ -240,7 +245,7 @@ Cycle fold_cycles(const Layer& layer, const Fold& fold) {
   if (layer.has_weights()) return layer.shape.pixels() * pixel_cycles(layer, fold);
   const bool reads_first = is_global_pool(layer) || layer.kind == Layer::Kind::Normalise;
   const Cycle reading = reads_first ? layer.input().pixels() * ceil_div(layer.input().channels, fold.pe) : 0;
-  return reading + layer.shape.size() / fold.pe;
+  return reading + layer.shape.pixels() * output_folds(layer, fold);
 }
 
 Count weight_bytes(const Layer& layer) { return ceil_div(layer.weight_count() * layer.weight_bits, 8); }

@@ -156,7 +156,7 @@ Results summarise(const network::Network& network, const Design& design, const C
   results.add("interval_proven", timing.proven, Unit::None,
               "Whether the interval is proven to last, or is a mean over a run");
   results.add("macs", network.macs(), Unit::None, "Multiply-accumulates for one frame");
-  results.add("multipliers", design.multipliers(), Unit::None, "Multipliers used");
+  results.add("multipliers_used", design.multipliers(), Unit::None, "Multipliers used");
   results.add("fits", design.multipliers() <= config.multipliers, Unit::None,
               "Whether the chip has the multipliers that the chosen folding uses");
   results.add("memory_bytes", design.memory_bytes(), Unit::Bytes, "On-chip memory used by weights, buffers and FIFOs");

@@ -101,7 +101,9 @@ void run_with_proof(const Design& design, const Config& config, Count frames, Ti
     for (size_t i = 0; i < state.size(); ++i) state[i] += periods * rhythm.gains()[i];
     bench.pipeline.restore(state);
     rhythm = {};
-    for (Count i = 0; i < most_settling_frames && !rhythm.steady(); ++i) step();
+    // FIFOs that hold very many frames are left part full.
+    const Count affordable = std::clamp((Count{1} << 22) / std::ssize(state), Count{1}, most_settling_frames);
+    for (Count i = 0; i < affordable && !rhythm.steady(); ++i) step();
   }
   bench.tally(std::max<Count>(rhythm.period(), 1));
 }

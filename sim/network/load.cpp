@@ -14,6 +14,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
+const char* meaning_of(const std::string& choice) {
+  static const std::map<std::string, const char*> meanings{{"pe", "Outputs worked on at once"},
+                                                           {"simd", "Inputs taken at once"},
+                                                           {"fifo_width", "Values in a word of its FIFO"},
+                                                           {"weight_bits", "Width of a weight"},
+                                                           {"activation_bits", "Width of an output"}};
+  return meanings.contains(choice) ? meanings.at(choice) : "Words in the FIFO ahead of the layer";
+}
+
 /// The workload's own parameters, from the command line or else the file.
 class Knobs {
  public:
@@ -65,10 +74,14 @@ class Knobs {
       }
     }
     for (const Layer& layer : workload_.network.layers) {
-      for (const auto& [choice, chosen] : layer.choices) {
-        const Node place{.where = chosen.where};
-        declare(fmt::format("layers.{}.{}", layer.name, choice), chosen.value, std::to_string(chosen.value),
-                "a whole number", "Chosen for this layer", &place);
+      for (const std::string& choice : layer.choice_names()) {
+        const std::string name = fmt::format("layers.{}.{}", layer.name, choice);
+        if (const std::optional<Count> value = layer.chosen(choice)) {
+          const Node place{.where = layer.choices.at(choice).where};
+          declare(name, *value, std::to_string(*value), "a whole number, or auto", meaning_of(choice), &place);
+        } else if (layer.has_weights() && (choice == "pe" || choice == "simd" || choice == "fifo")) {
+          declare(name, "auto", "auto", "a whole number, or auto", meaning_of(choice), nullptr);
+        }
       }
     }
   }
@@ -171,6 +184,8 @@ Workload load_workload(const fs::path& file, const std::vector<Node>& overrides)
   const Count weight_bits = knobs.count("weight_bits", 8, {1, 64}, "Width of a weight, unless its layer says");
   const Count activation_bits = knobs.count("activation_bits", 8, {1, 64}, "Width of a value, unless its layer says");
   workload.input = knobs.file("input", "input_file", "A .npy file or an image to compute the network's output for");
+  workload.white =
+      knobs.count("white", workload.white, {1, 65535}, "The value that an image's brightest level becomes");
   workload.folding = knobs.file("folding", "folding", "A folding file of the FINN compiler");
   knobs.finish();
   settle_widths(workload.network, weight_bits, activation_bits);
@@ -181,7 +196,7 @@ Values read_values(const fs::path& file, const Dims& dims) {
   return values_of(workload::read_array(file, nullptr, {}), file, dims);
 }
 
-Values read_input(const Network& network, const fs::path& file) {
+Values read_input(const Network& network, const fs::path& file, Count white) {
   if (network.inputs.size() != 1) throw InputError({file}, "values can be given only to a network with one input");
   const Terminal& input = network.inputs[0];
   if (has_extension(file, ".npy")) return read_values(file, input.dims);
@@ -192,7 +207,7 @@ Values read_input(const Network& network, const fs::path& file) {
                      : shape.pixels() == 1 ? Dims{1, shape.channels}
                                            : Dims{shape.height, shape.width, shape.channels};
   Values levels = values_of(workload::read_array(file, nullptr, image), file, image);
-  for (double& level : levels) level = static_cast<float>(level / 255);
+  for (double& level : levels) level = static_cast<float>(level * white / 255);
   if (!flattened) return input.positions ? pick(levels, input.positions()) : levels;
   Values planes;
   for (Count channel = 0; channel < image[2]; ++channel) {

@@ -10,7 +10,7 @@ namespace warpline::network {
 /// A network with what the user asked of it.
 struct Workload {
   Network network;
-  Count frames = 4;
+  Count frames = 4, white = 1;
   std::filesystem::path input, folding;  ///< empty if not given
   std::vector<Parameter> parameters;
   std::vector<std::filesystem::path> files;  ///< all that it was read from
@@ -28,8 +28,8 @@ void choose(Layer& layer, const std::string& choice, const Node& value);
 
 /// The values of a `.npy` file of these `dims`, give or take axes of length 1.
 Values read_values(const std::filesystem::path& file, const Dims& dims);
-/// One frame from a `.npy` file, or from an image, whose levels become 0 to 1.
-Values read_input(const Network& network, const std::filesystem::path& file);
+/// One frame from a `.npy` file, or from an image, whose levels become 0 to `white`.
+Values read_input(const Network& network, const std::filesystem::path& file, Count white = 1);
 void write_values(const std::filesystem::path& file, const Dims& dims, const Values& values);
 
 }  // namespace warpline::network

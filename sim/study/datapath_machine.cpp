@@ -16,12 +16,14 @@ namespace {
 void add_network_outputs(const network::Workload& workload, const Node* file, Results& results) {
   constexpr size_t most_shown = 16;
   const network::Network& net = workload.network;
-  const std::vector<network::Values> outputs = network::evaluate(net, network::read_input(net, workload.input));
+  const std::vector<network::Values> outputs =
+      network::evaluate(net, network::read_input(net, workload.input, workload.white));
   for (size_t i = 0; i < outputs.size(); ++i) {
     const std::span shown = std::span(outputs[i]).first(std::min(outputs[i].size(), most_shown));
     Results& output = results.list("outputs").emplace_back();
     output.add("values", fmt::format("{:.7g}{}", fmt::join(shown, " "), shown.size() < outputs[i].size() ? " ..." : ""),
                Unit::None, "The output's first values");
+    output.add("size", outputs[i].size(), Unit::None, "Values in the output");
     output.add("largest_at", std::ranges::max_element(outputs[i]) - outputs[i].begin(), Unit::None,
                "Index of its largest value");
     if (!file) continue;
@@ -71,7 +73,7 @@ Machine datapath_machine() {
                       {"output", "OUT", "write that output as a .npy file"},
                       {"space-time", "OUT", "write the space-time diagram as SVG"},
                       {"vcd", "OUT", "write a waveform of the first frames"}},
-          .headline = {"interval_cycles", "latency_cycles", "throughput_per_second", "multipliers", "memory_bytes",
+          .headline = {"interval_cycles", "latency_cycles", "throughput_per_second", "multipliers_used", "memory_bytes",
                        "energy_joules", "total_cycles", "bottleneck"},
           .declare = [](const Parameters& config) { datapath::read_config(config); },
           .prepare = prepare_datapath,

@@ -65,7 +65,7 @@ Tensors conv_transpose(GraphNode& node) {
   weights = transpose(weights, order);
   const Dims strides = node.integers("strides", Dims(axes, 1)), dilations = node.integers("dilations", Dims(axes, 1));
   const Dims pads = node.integers("pads", Dims(2 * axes, 0)), extra = node.integers("output_padding", Dims(axes, 0));
-  x.fill = 0;
+  x = with_fill(x, 0);
   for (int i = 0; i < axes; ++i) {
     const Count taps = weights.dims[i + 2], margin = (taps - 1) * dilations.at(i), stride = strides.at(i);
     const Count span = (x.dims[i + 2] - 1) * stride + 1;

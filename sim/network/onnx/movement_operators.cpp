@@ -153,7 +153,7 @@ Tensors pad(GraphNode& node) {
   const Dims pads = node.integers("pads", {}, 1), axes = node.integers("axes", sequence(x.rank()), 3);
   const std::string mode = node.text("mode", "constant");
   require(!node.has(2) || !node.input(2).layer, "its value must be constant");
-  x.fill = node.has(2) && node.input(2).size() == 1 ? node.input(2).values()[0] : node.number("value", 0);
+  x = with_fill(x, node.has(2) && node.input(2).size() == 1 ? node.input(2).values()[0] : node.number("value", 0));
   for (size_t i = 0; i < axes.size(); ++i) {
     const int axis = x.axis(axes[i]);
     const Count size = x.dims[axis], before = pads.at(i);

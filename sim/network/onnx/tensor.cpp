@@ -118,6 +118,13 @@ Tensor select(const Tensor& tensor, int axis, const Dims& indices) {
   return rearrange(tensor, std::move(offsets), Tensor::scattered);
 }
 
+Tensor with_fill(Tensor tensor, double fill) {
+  require(!tensor.layer || fill == tensor.fill || std::ranges::count(tensor.values(), -1) == 0,
+          "padding twice, with different values, is not supported");
+  tensor.fill = fill;
+  return tensor;
+}
+
 Tensor expand(Tensor tensor, const Dims& dims) {
   require(broadcast(tensor.dims, dims) == dims, "an operand is larger than the tensor that it applies to");
   Dims padded = tensor.dims;

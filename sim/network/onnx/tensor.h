@@ -40,6 +40,8 @@ Tensor transpose(const Tensor& tensor, const Dims& permutation);
 Tensor move_axis_last(const Tensor& tensor, int axis);
 /// Keeps these indices along one axis; -1 gives the tensor's `fill`.
 Tensor select(const Tensor& tensor, int axis, const Dims& indices);
+/// Refuses a view that is already padded with another value.
+Tensor with_fill(Tensor tensor, double fill);
 Tensor expand(Tensor tensor, const Dims& dims);
 Dims broadcast(const Dims& a, const Dims& b);
 /// `first`, `first + step` and so on, `count` of them.
