@@ -6,3 +6,6 @@ endif()
 
 add_executable(benchmarks EXCLUDE_FROM_ALL workloads.cpp)
 target_link_libraries(benchmarks PRIVATE warpline::gpu warpline::workload benchmark::benchmark)
+
+add_executable(datapath_benchmarks EXCLUDE_FROM_ALL datapath.cpp)
+target_link_libraries(datapath_benchmarks PRIVATE warpline::datapath benchmark::benchmark_main)

@@ -1,0 +1,1 @@
+warpline_tests(datapath warpline::datapath warpline::report)
