@@ -1,6 +1,7 @@
 #include "sim/core/bundled.h"
 
 #include <fmt/core.h>
+#include <strings.h>
 
 #include <algorithm>
 
@@ -23,15 +24,16 @@ std::vector<fs::path> bundled_files(Bundle bundle) {
 }
 
 fs::path locate(Bundle bundle, const std::string& name_or_path, const Location& where, const fs::path& folder) {
+  const bool is_path = name_or_path.find('/') != std::string::npos;
   std::vector<std::string> names;
-  for (const fs::path& file : bundled_files(bundle)) {
-    if (file.stem() == name_or_path) return file;
+  for (const fs::path& file : is_path ? std::vector<fs::path>() : bundled_files(bundle)) {
+    if (strcasecmp(file.stem().c_str(), name_or_path.c_str()) == 0) return file;
     names.push_back(file.stem());
   }
   fs::path path = folder / name_or_path;
   if (std::error_code error; fs::exists(path, error)) return path;
   const char* noun = bundle == Bundle::Configs ? "config" : "workload";
-  if (path.has_extension() || name_or_path.find('/') != std::string::npos) {
+  if (path.has_extension() || is_path) {
     throw InputError(where, fmt::format("the {} file '{}' does not exist", noun, path.string()));
   }
   throw InputError(where,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -166,7 +167,7 @@ std::string in_full(double value) {
 
 double parse_quantity(std::string_view text, Unit unit, double clock_hz) {
   const std::string expected = fmt::format("expected {}, got '{}'", text_of(unit).expectation, text);
-  const std::string plain = without_separators(text);
+  const std::string plain = without_separators(boost::replace_all_copy(std::string(text), "\u00a0", " "));
   std::string_view symbol = plain;
   const std::optional<double> number = take_number(symbol);
   if (!number) throw InputError(expected);
