@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -19,14 +20,14 @@ bool is_config(const std::string& name) {
   std::vector<std::string> names;
   for (const Bundle bundle : {Bundle::Configs, Bundle::Workloads}) {
     for (const std::filesystem::path& file : bundled_files(bundle)) {
-      if (names.emplace_back(file.stem()) == name) return bundle == Bundle::Configs;
+      if (strcasecmp(names.emplace_back(file.stem()).c_str(), name.c_str()) == 0) return bundle == Bundle::Configs;
     }
   }
   if (std::error_code absent; !std::filesystem::exists(name, absent)) {
     if (name.find_first_of("./") != std::string::npos) throw InputError({name}, "no such file");
     throw InputError(fmt::format("no bundled config or workload is named '{}'; {}", name, suggestion(name, names)));
   }
-  if (name.ends_with(".onnx")) return false;
+  if (study::is_onnx(name)) return false;
   const Node root = load_yaml(name);
   const Node* kind = root.find("kind");
   if (kind && kind->text() == "sweep")
@@ -75,7 +76,7 @@ report::Page workload_page(const Arguments& arguments) {
   apply_arguments(experiment, arguments);
 
   report::Page page{.title = subject.file.stem()};
-  if (subject.file.extension() != ".onnx") {
+  if (!study::is_onnx(subject.file)) {
     const Node root = load_yaml(subject.file);
     if (const Node* description = root.find("description")) page.subtitle = description->text();
   }

@@ -165,13 +165,13 @@ Listing listing_of(const KernelLaunches& kernel, const Record& record) {
 }
 
 void add_kernel_details(Page& page, const Results& launch, Listing listing) {
+  if (!listing.lines.empty()) page.blocks.emplace_back(std::move(listing));
   page.blocks.emplace_back(figures_table(
       "Launch and occupancy", launch,
       {"code", "grid", "block", "registers", "shared_bytes", "resident_warps", "occupancy_limit", "achieved_warps"}));
   if (const Results* traffic = launch.find_group("traffic")) {
     page.blocks.emplace_back(figures_table("Traffic through the memory hierarchy", *traffic));
   }
-  if (!listing.lines.empty()) page.blocks.emplace_back(std::move(listing));
 }
 
 void add_details(Page& page, const Record& record, std::vector<KernelLaunches> kernels) {

@@ -54,8 +54,9 @@ std::string html_of(const Bars& bars) {
 
 std::string html_of(const Table& table) {
   std::string markup = R"(<div class="rows"><table><thead><tr>)";
-  for (size_t i = 0; i < table.columns.size(); ++i) {
-    markup += element("th", table.columns[i], table.is_numeric(i) ? "number" : "");
+  std::vector<std::string_view> styles;
+  for (const std::string& column : table.columns) {
+    markup += element("th", column, styles.emplace_back(table.is_numeric(styles.size()) ? "number" : ""));
   }
   markup += "</tr></thead><tbody>\n";
   for (std::vector<Cell> row : table.rows) {
@@ -64,7 +65,7 @@ std::string html_of(const Table& table) {
     for (const Cell& cell : row) {
       const double order = cell.number ? std::clamp(*cell.number, -1e308, 1e308) : NAN;
       markup += std::isnan(order)
-                    ? element("td", cell.text)
+                    ? element("td", cell.text, styles[&cell - row.data()])
                     : fmt::format(R"(<td class="number" data-n="{}">{}</td>)", order, escape_markup(cell.text));
     }
     markup += "</tr>\n";
@@ -95,7 +96,7 @@ std::string html_of(const Listing::Line& line, bool open) {
 std::string html_of(const Listing& listing) {
   std::string markup =
       R"(<div class="line head"><span>where</span><span>code</span><span class="number">executions</span>)"
-      R"(<span>issue slots</span><span></span><span>spent on</span></div>)";
+      R"(<span>slots</span><span></span><span>spent on</span></div>)";
   const auto slowest = std::ranges::max_element(listing.lines, {}, &Listing::Line::share);
   for (const Listing::Line& line : listing.lines) markup += html_of(line, &line == &*slowest);
   return card("", listing.title, markup);

@@ -24,7 +24,7 @@ header p,small,th,.place,.reasons{color:var(--soft)}
 .figure{padding:0;text-align:center}
 .figure h3{padding:14px 16px 0;text-align:left}
 .figure>svg{max-width:100%;height:auto;vertical-align:top}
-.facts{display:grid;grid-template-columns:repeat(auto-fit,minmax(230px,1fr));gap:14px}
+.facts{display:grid;grid-template-columns:repeat(auto-fit,minmax(210px,1fr));gap:14px}
 .facts b{display:block;font-size:23px;font-weight:600}
 .facts small{display:block;font-size:13px}
 .bar{display:grid;grid-template-columns:11em 1fr 4em;gap:10px;align-items:center;font-size:14px;padding:1px 0}
@@ -34,11 +34,12 @@ header p,small,th,.place,.reasons{color:var(--soft)}
 .rows{max-height:640px;overflow:auto}
 table{border-collapse:collapse;width:100%;font-size:14px;overflow-wrap:normal}
 th,td{padding:4px 10px;text-align:left;border-bottom:1px solid var(--rule)}
-th{position:sticky;top:0;background:var(--card);font-weight:500;cursor:pointer;white-space:nowrap}
+th{position:sticky;top:0;background:var(--card);font-weight:500;cursor:pointer;vertical-align:bottom}
+th.number{white-space:normal}
 th[aria-sort=ascending]:after{content:" ▲"}
 th[aria-sort=descending]:after{content:" ▼"}
 summary{cursor:pointer}
-.line{display:grid;grid-template-columns:13em minmax(18em,1fr) 7em 5em 4em 21em;gap:10px;align-items:center;
+.line{display:grid;grid-template-columns:12.5em minmax(18em,1fr) 6em 4em 3.5em 19em;gap:10px;align-items:center;
   padding:2px 6px;font-size:13px;min-width:72em}
 .line code{white-space:pre-wrap;font:12.5px/1.5 ui-monospace,monospace}
 .line .track i{background:#f0780f}

@@ -17,7 +17,7 @@ constexpr std::string_view plot_style = R"(
 .plot .title{fill:var(--pen);font-size:14px;font-weight:600}.plot .grid{stroke:var(--grid)}
 .plot .mark{stroke:var(--soft);stroke-dasharray:2 3}.plot polyline{fill:none;stroke-width:2;stroke-linejoin:round}
 .plot .guide polyline{stroke-width:1.5;stroke-dasharray:6 4}.plot circle{stroke:var(--paper)}
-.plot .on-dark{fill:#fff}
+.plot .on-dark{fill:#fff}.plot rect[fill-opacity]{shape-rendering:crispEdges}
 )";
 
 /// The frame that plots and heat maps share. Positions run from 0 to 1, upwards and to the right.
@@ -56,7 +56,7 @@ class SvgFrame {
 
   void legend(const std::string& name, std::string_view colour) {
     const std::string shown = shorten(name, 60);
-    const double length = 34 + 6.5 * text_width(shown);
+    const double length = 34 + 7.2 * text_width(shown);
     if (legend_x_ + length > width) {
       legend_x_ = left;
       height_ += 20;
@@ -134,6 +134,12 @@ std::string to_svg(const HeatMap& map) {
   const double cell_width = (SvgFrame::right - SvgFrame::left) / static_cast<double>(columns);
   const double cell_height = (SvgFrame::bottom - SvgFrame::top) / static_cast<double>(map.y.names.size());
   const auto [low, high] = finite_range(map.values);
+  const auto label = [&](double value) {
+    return map.unit == Unit::None && high < 10 && high >= 1 ? fmt::format("{:.2f}", value) : Cell(value, map.unit).text;
+  };
+  const bool labelled = cell_height >= 16 && std::ranges::all_of(map.values, [&](double value) {
+                          return 8 * text_width(label(value)) <= cell_width;
+                        });
   SvgFrame frame;
   frame.axes(map.x, across, map.y, up, false);
   for (size_t i = 0; i < map.values.size(); ++i) {
@@ -148,9 +154,7 @@ std::string to_svg(const HeatMap& map) {
         "<title>{}</title></rect>",
         x - cell_width / 2, y - cell_height / 2, cell_width, cell_height, 0.08 + 0.92 * heat,
         escape_markup(fmt::format("{}, {}: {}", map.x.names[column], map.y.names[row], shown))));
-    if (cell_height >= 16 && cell_width >= 7.5 * text_width(shown)) {
-      frame.text(x, y + 4, "middle", shown, heat > 0.6 ? "on-dark" : "strong");
-    }
+    if (labelled) frame.text(x, y + 4, "middle", label(map.values[i]), heat > 0.6 ? "on-dark" : "strong");
   }
   frame.legend(format_quantity(low, map.unit), "#2563eb30");
   frame.legend(format_quantity(high, map.unit), "#2563eb");

@@ -4,11 +4,35 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "sim/report/text.h"
 
 namespace warpline::report {
 namespace {
+
+using Rows = std::vector<std::vector<Cell>>;
+
+std::vector<int> column_widths(const Rows& header, const Rows& body) {
+  std::vector<int> widths(header.front().size());
+  for (const Rows* rows : {&header, &body}) {
+    for (const std::vector<Cell>& row : *rows) {
+      for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], text_width(printable(row[i].text)));
+    }
+  }
+  return widths;
+}
+
+/// Two rows, with the last word of each heading under the rest.
+Rows stacked_header(const std::vector<std::string>& columns) {
+  Rows rows(2);
+  for (const std::string& column : columns) {
+    const size_t last_word = column.rfind(' ') + 1;
+    rows[0].emplace_back(column.substr(0, last_word > 0 ? last_word - 1 : 0));
+    rows[1].emplace_back(column.substr(last_word));
+  }
+  return rows;
+}
 
 std::string csv_field(const Cell& cell) {
   if (cell.number) {
@@ -50,16 +74,15 @@ Table tabulate(std::string title, const std::list<Results>& items, const std::ve
 }
 
 std::string to_text(const Table& table, int width) {
-  constexpr int gap = 2, narrowest_last = 30;
-  const std::vector<Cell> header(table.columns.begin(), table.columns.end());
-  std::vector<int> widths;
-  std::vector<bool> numeric;
-  for (const std::string& column : table.columns) {
-    numeric.push_back(table.is_numeric(widths.size()));
-    widths.push_back(text_width(column));
-  }
-  for (const std::vector<Cell>& row : table.rows) {
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], text_width(printable(row[i].text)));
+  constexpr int gap = 2, narrowest_last = 24;
+  std::vector<bool> numeric(table.columns.size());
+  for (size_t i = 0; i < numeric.size(); ++i) numeric[i] = table.is_numeric(i);
+  Rows header = {{table.columns.begin(), table.columns.end()}};
+  std::vector<int> widths = column_widths(header, table.rows);
+  if (std::reduce(widths.begin(), widths.end()) + gap * (std::ssize(widths) - 1) > width &&
+      std::ranges::count(numeric, true) > 2) {
+    header = stacked_header(table.columns);
+    widths = column_widths(header, table.rows);
   }
 
   std::string text;
@@ -78,22 +101,22 @@ std::string to_text(const Table& table, int width) {
     }
     text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
   };
-  add_row(header);
-  for (const std::vector<Cell>& row : table.rows) add_row(row);
+  std::ranges::for_each(header, add_row);
+  std::ranges::for_each(table.rows, add_row);
   return text;
 }
 
-std::string csv_line(const std::vector<Cell>& cells) {
+std::string csv_fields(const std::vector<Cell>& cells) {
   std::string line;
   for (const Cell& cell : cells) line += (&cell == cells.data() ? "" : ",") + csv_field(cell);
-  return line + "\n";
+  return line;
 }
 
 std::string to_csv(const Table& table) {
-  std::string text = csv_line({table.columns.begin(), table.columns.end()});
+  std::string text = csv_fields({table.columns.begin(), table.columns.end()}) + "\n";
   for (std::vector<Cell> row : table.rows) {
     row.resize(table.columns.size());
-    text += csv_line(row);
+    text += csv_fields(row) + "\n";
   }
   return text;
 }

@@ -42,6 +42,7 @@ std::string to_text(const Table& table, int width = 1000);
 
 /// Text that a spreadsheet would take for a formula gets a leading apostrophe.
 std::string to_csv(const Table& table);
-std::string csv_line(const std::vector<Cell>& cells);
+/// One row of it, without the end of line.
+std::string csv_fields(const std::vector<Cell>& cells);
 
 }  // namespace warpline::report

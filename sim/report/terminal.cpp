@@ -56,8 +56,13 @@ struct TextWriter {
     }
     Lines lines;
     for (const auto& [label, value, remark] : facts.facts) {
-      lines.push_back(pad_right(printable(label), labels + 3) + pad_right(inked(value, Ink::Bold), values + 3) +
-                      inked(remark, Ink::Faint));
+      lines.push_back(pad_right(printable(label), labels + 3) + inked(value, Ink::Bold));
+      const int indent = labels + values + 6;
+      const Lines parts = wrap(remark, std::max(24, terminal.width - indent));
+      for (const std::string& part : parts) {
+        if (&part != parts.data()) lines.emplace_back();
+        lines.back() = pad_right(lines.back(), indent).append(inked(part, Ink::Faint));
+      }
     }
     return lines;
   }
@@ -78,11 +83,7 @@ struct TextWriter {
     return titled(bars.title, lines);
   }
 
-  Lines operator()(const Table& table) const {
-    Lines lines = lines_of(to_text(table, terminal.width));
-    lines.front() = inked(lines.front(), Ink::Faint);
-    return titled(table.title, lines);
-  }
+  Lines operator()(const Table& table) const { return titled(table.title, lines_of(to_text(table, terminal.width))); }
 
   Lines operator()(const Plot& plot) const { return titled(plot.title, terminal_plot(plot, terminal)); }
   Lines operator()(const HeatMap&) const { return {}; }

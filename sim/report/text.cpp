@@ -66,7 +66,7 @@ std::string printable(std::string text) {
 
 std::string in_words(std::string_view name) {
   static constexpr auto acronyms = std::to_array<std::string_view>(
-      {"alu", "dram", "fma", "fp16", "fp32", "fp64", "ipc", "l1", "l2", "lg", "lsu", "mio", "sfu", "sm"});
+      {"alu", "dram", "fma", "fp16", "fp32", "fp64", "imc", "ipc", "l1", "l2", "lg", "lsu", "mio", "sfu", "sm"});
   if (name == "seconds") return "time";
   std::string words;
   for (std::string word : split_at(name, '_')) {

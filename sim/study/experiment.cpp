@@ -1,6 +1,7 @@
 #include "sim/study/experiment.h"
 
 #include <fmt/format.h>
+#include <strings.h>
 
 #include <algorithm>
 
@@ -15,11 +16,13 @@ namespace {
 
 constexpr std::string_view workload_prefix = "workload.";
 
+bool has_extension(const fs::path& file, const char* extension) {
+  return strcasecmp(file.extension().c_str(), extension) == 0;
+}
+
 std::string workload_kind(const fs::path& file) {
-  std::string extension = file.extension();
-  std::ranges::transform(extension, extension.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  if (extension == ".onnx") return "network";
-  if (extension != ".yaml" && extension != ".yml") {
+  if (is_onnx(file)) return "network";
+  if (!has_extension(file, ".yaml") && !has_extension(file, ".yml")) {
     throw InputError(
         {file},
         "expected a workload's .yaml or .onnx file. A .cu, .ptx, .cubin or listing runs from a YAML file "
@@ -55,10 +58,12 @@ std::string yaml_string(std::string_view text) {
 
 }  // namespace
 
+bool is_onnx(const fs::path& file) { return has_extension(file, ".onnx"); }
+
 Subject Subject::of_workload(const std::string& name_or_path, const Location& where, const fs::path& folder) {
   const fs::path file = locate(Bundle::Workloads, name_or_path, where, folder);
-  const bool bundled = file.stem() == name_or_path;
-  return {bundled ? name_or_path : fs::absolute(file).lexically_normal().string(), workload_kind(file), file};
+  const bool bundled = file != folder / name_or_path;
+  return {bundled ? file.stem().string() : fs::absolute(file).lexically_normal().string(), workload_kind(file), file};
 }
 
 Subject Subject::of_program(std::vector<std::string> words) {

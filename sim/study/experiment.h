@@ -9,6 +9,8 @@
 
 namespace warpline::study {
 
+bool is_onnx(const std::filesystem::path& file);
+
 /// What is simulated: a workload's file, or a CUDA program.
 struct Subject {
   std::string name;  ///< a bundled name, or an absolute path

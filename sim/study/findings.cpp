@@ -13,7 +13,7 @@ using report::Cell;
 
 constexpr int csv_format = 1;
 
-/// A line of CSV whose columns are taken in as they turn up.
+/// The columns of a CSV file, taken in as they turn up. The first cell put in a column stays.
 class CsvColumns {
  public:
   const std::vector<Cell>& names() const { return names_; }
@@ -36,6 +36,13 @@ class CsvColumns {
   std::vector<Cell> names_;
   std::map<std::string, size_t> places_;
 };
+
+/// A plain number stays one, so that a minus sign does not get it guarded as a formula.
+Cell as_typed(const std::string& text) {
+  double number = NAN;
+  const char* end = text.data() + text.size();
+  return std::from_chars(text.data(), end, number).ptr == end && !std::isnan(number) ? Cell(number, text) : Cell(text);
+}
 
 void describe_point(Results& item, const Sweep& sweep, size_t point) {
   Results& values = item.group("values");
@@ -113,31 +120,24 @@ std::vector<Findings::Curve> Findings::curves_along(size_t dimension) const {
 
 std::string Findings::csv() const {
   CsvColumns columns;
-  const auto row_of = [&](size_t point) {
+  std::vector<std::pair<std::string, size_t>> lines;  // each with its number of cells
+  for (size_t point = 0; point < outcomes_.size(); ++point) {
     std::vector<Cell> row;
     for (size_t d = 0; d < sweep_.dimensions().size(); ++d) {
-      Cell cell = key_cell(sweep_, point, d);
-      double plain = 0;
-      const char* end = cell.text.data() + cell.text.size();
-      const bool is_plain = cell.number && std::from_chars(cell.text.data(), end, plain).ptr == end;
-      columns.put(row, sweep_.dimensions()[d].key, is_plain ? Cell(plain, cell.text) : Cell(cell.text));
+      columns.put(row, sweep_.dimensions()[d].key, as_typed(sweep_.value(point, d)));
     }
     columns.put_all(row, store_.results(outcomes_[point]));
-    return row;
-  };
-  // Machines differ in their statistics, so the first pass only finds the columns.
-  for (size_t point = 0; point < outcomes_.size(); ++point) row_of(point);
-  std::string lines;
-  for (size_t point = 0; point < outcomes_.size(); ++point) {
-    std::vector<Cell> row = row_of(point);
-    const Outcome& outcome = outcomes_[point];
-    columns.put(row, "status", outcome.word());
-    columns.put(row, "reason", outcome.has_results() ? "" : outcome.text);
-    columns.put(row, "format", Cell(csv_format, Unit::None));
-    if (point == 0) lines = report::csv_line(columns.names());
-    lines += report::csv_line(row);
+    lines.emplace_back(report::csv_fields(row), row.size());
   }
-  return lines;
+  // Machines differ in their statistics, so only now is the width of a row known.
+  std::string text = report::csv_fields(columns.names()) + ",status,reason,format\n";
+  for (size_t point = 0; point < outcomes_.size(); ++point) {
+    const Outcome& outcome = outcomes_[point];
+    const auto [line, cells] = std::move(lines[point]);
+    text += fmt::format("{}{},{},{}\n", line, std::string(columns.names().size() - cells, ','),
+                        report::csv_fields({outcome.word(), outcome.has_results() ? "" : outcome.text}), csv_format);
+  }
+  return text;
 }
 
 Results Findings::results() const {
@@ -166,11 +166,6 @@ Results Findings::results() const {
     describe_point(item, sweep_, curve.knee->at.point);
   }
   return all;
-}
-
-Cell key_cell(const Sweep& sweep, size_t point, size_t dimension) {
-  const double number = sweep.dimensions()[dimension].numbers[sweep.coordinate(point, dimension)];
-  return std::isnan(number) ? Cell(sweep.value(point, dimension)) : Cell(number, sweep.value(point, dimension));
 }
 
 }  // namespace warpline::study

@@ -58,7 +58,4 @@ class Findings {
   bool has_knees_ = false;
 };
 
-/// A dimension's value as typed, which counts as a number if it is one.
-report::Cell key_cell(const Sweep& sweep, size_t point, size_t dimension);
-
 }  // namespace warpline::study

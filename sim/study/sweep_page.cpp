@@ -18,6 +18,12 @@ using Curve = Findings::Curve;
 
 constexpr size_t most_curves = 8;
 
+/// A dimension's value as typed, which sorts as the number that it stands for.
+Cell key_cell(const Sweep& sweep, size_t point, size_t dimension) {
+  const double number = sweep.dimensions()[dimension].numbers[sweep.coordinate(point, dimension)];
+  return std::isnan(number) ? Cell(sweep.value(point, dimension)) : Cell(number, sweep.value(point, dimension));
+}
+
 /// The headline statistics worth plotting, the most telling first.
 std::vector<std::string> plotted_statistics(const Findings& findings) {
   std::vector<std::string> changing, steady;

@@ -91,6 +91,16 @@ TEST_F(Cli, SaysWhenNoHardwareHasCheckedAConfig) {
   EXPECT_THAT(output(small_run + " --set checked=true"), Not(HasSubstr("Unchecked")));
 }
 
+TEST_F(Cli, TakesNamesAndUnitsAsPeopleTypeThem) {
+  folder.write("mine.yaml",
+               "\xEF\xBB\xBF"
+               "extends: H100\r\nclock: 1.5\u00a0ghz\r\n");
+  output("warpline run Vector-Add --config mine.yaml --set workload.n=1,024 --functional --json r.json");
+  EXPECT_EQ(record("r.json").workload, "vector-add");
+  EXPECT_EQ(record("r.json").parameter("clock")->value, Value(1.5e9));
+  EXPECT_EQ(record("r.json").results.number("checked_elements"), 1024);
+}
+
 TEST_F(Cli, ShowsEveryBundledName) {
   for (const Bundle bundle : {Bundle::Configs, Bundle::Workloads}) {
     for (const auto& path : bundled_files(bundle))

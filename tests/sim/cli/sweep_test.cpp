@@ -1,5 +1,6 @@
 #include <csignal>
 
+#include "sim/toolkit/tools.h"
 #include "tests/sim/cli/cli_fixture.h"
 
 namespace warpline::testing {
@@ -106,6 +107,27 @@ TEST_F(Cli, ASweepComesFromAFileWithOptionsOnTop) {
             "config,workload.block\nmine.yaml,32\nh100,32\n");
   expect_refusal("echo 'tiemout: 1' >>in/study.yaml; warpline sweep in/study.yaml",
                  "study.yaml:8: tiemout: unknown key");
+}
+
+TEST_F(Cli, ASweepRunsAProgramAsExecDoes) {
+  if (!toolkit::find_tool("nvcc") || !toolkit::find_tool("nvdisasm"))
+    GTEST_SKIP() << "the CUDA Toolkit is not installed";
+  folder.write("fill.cu", R"(
+      __global__ void fill(int* a) { a[blockIdx.x * blockDim.x + threadIdx.x] = 1; }
+      int main() {
+        int* a;
+        cudaMalloc(&a, 64 * 32 * sizeof(int));
+        fill<<<64, 32>>>(a);
+        return cudaDeviceSynchronize();
+      })");
+  output("warpline sweep --config textbook --vary sm.max_warps=1,8 --json s.json -- fill.cu");
+  output("warpline exec --config textbook --set sm.max_warps=8 --json r.json -- fill.cu");
+  const std::list<Results> points = record("s.json").results.items("points");
+  EXPECT_EQ(points.back().number("cycles"), record("r.json").results.number("cycles"));
+  EXPECT_GT(points.front().number("cycles"), points.back().number("cycles"));
+
+  expect_refusal("warpline rerun r.json", "add: -- fill.cu");
+  EXPECT_THAT(output("warpline rerun r.json -- fill.cu 2>&1"), HasSubstr("The results are the same"));
 }
 
 TEST_F(Cli, APointPastItsTimeLimitIsEndedWithItsProgram) {

@@ -60,10 +60,16 @@ TEST(Table, AlignsTextLeftAndNumbersRight) {
   EXPECT_EQ(to_text(table), "name     time\né        2 µs\nlonger  1,500\n");
 }
 
+TEST(Table, StacksItsHeadingsWhenItIsTooWide) {
+  const Cell one(1, Unit::None);
+  EXPECT_EQ(to_text(Table{.columns = {"key", "mean load latency", "hit rate"}, .rows = {{one, one, one}}}, 20),
+            "     mean load   hit\nkey    latency  rate\n  1          1     1\n");
+}
+
 TEST(Csv, KeepsNumbersWholeAndTextAsText) {
-  EXPECT_EQ(csv_line({Cell(1e17, Unit::Cycles), Cell(-0.1, Unit::Fraction), Cell(NAN, Unit::None), "a,\"b\""}),
-            "100000000000000000,-0.1,,\"a,\"\"b\"\"\"\n");
-  EXPECT_EQ(csv_line({"=1+1", " @x", "-2+3", "a;=1", "a=b"}), "'=1+1,' @x,'-2+3,\"a;=1\",a=b\n");
+  EXPECT_EQ(csv_fields({Cell(1e17, Unit::Cycles), Cell(-0.1, Unit::Fraction), Cell(NAN, Unit::None), "a,\"b\""}),
+            "100000000000000000,-0.1,,\"a,\"\"b\"\"\"");
+  EXPECT_EQ(csv_fields({"=1+1", " @x", "-2+3", "a;=1", "a=b"}), "'=1+1,' @x,'-2+3,\"a;=1\",a=b");
 }
 
 TEST(Page, KeepsNamesAsTextInEverySortOfBlock) {
