@@ -15,7 +15,8 @@ file(GLOB portable_sources CONFIGURE_DEPENDS device/*.cpp microbenchmarks/*.cpp 
 add_library(warpline_portable OBJECT ${portable_sources})
 target_include_directories(warpline_portable PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(warpline_portable PRIVATE Boost::headers)
-target_compile_options(warpline_portable PRIVATE -O0)
+# Not -O0: the linker would pick these copies of std::string and the like for the whole of `warpline`.
+target_compile_options(warpline_portable PRIVATE -O1)
 
 set(support core/error.cpp core/files.cpp core/results.cpp core/units.cpp toolkit/process.cpp)
 list(TRANSFORM support PREPEND ${PROJECT_SOURCE_DIR}/sim/)
