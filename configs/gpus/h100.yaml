@@ -14,6 +14,8 @@ sm:
   register_banks: {measured: 2}
   dependences: {published: control-bits}
   reconvergence_latency: 15
+  wide_multiply_stall: 2
+  jump_bubble: 1
   dispatchers:
     count: {measured: 4}
     lanes: {measured: 32}
@@ -55,13 +57,13 @@ launch:
   overhead: 3700
   block_latency: 340
   block_interval: {measured: 24}
-  blocks_per_cycle: {measured: 0.85}
+  blocks_per_cycle: {measured: 0.78}
 
 l1:
   size: {measured: 248 KiB}
   carve_out_step: {measured: 32 KiB}
   latency: {measured: 32}
-  lines_per_cycle: {measured: 3.5}
+  lines_per_cycle: {measured: 3.3}
   max_misses: 1536
 fetch:
   code_size: {measured: 32 KiB}
@@ -72,7 +74,7 @@ interconnect:
   latency: 70
   clusters: {measured: 8}
   max_merged: 4
-  write_buffer: 16
+  write_buffer: 24
   request_bandwidth: {measured: 30.5 B/cycle}
   reply_bandwidth: {measured: 107 B/cycle}
   cluster_request_bandwidth: {measured: 326 B/cycle}
@@ -102,6 +104,6 @@ dram:
   activate_interval: 4.9
   refresh_interval: 3.9 us
   refresh_time: 450
-  turnaround: 20
+  turnaround: 38
   write_batch: 128
 host_link: {bandwidth: {measured: 54 GB/s}, latency: {measured: 4 us}, copy_engines: {measured: 3}}

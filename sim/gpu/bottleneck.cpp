@@ -73,7 +73,7 @@ const StallName& name_of(Stall stall) {
       {"math_pipe_throttle", "for a busy arithmetic pipe"},
       {"mio_throttle", "for room in the queue to shared memory or constants"},
       {"lg_throttle", "for room in the queue to global or local memory"},
-      {"dispatch_stall", "for operands to be read from a busy register bank"},
+      {"dispatch_stall", "for their dispatcher, after a register bank conflict or a jump"},
       {"not_selected", "outside the policy's active set"},
   }}};
   return names[stall];

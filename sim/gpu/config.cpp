@@ -112,6 +112,10 @@ void declare(const Parameters& p, SmConfig& c) {
            "Follow the compiler's stall counts and counters, or track each register in hardware");
   p.read("reconvergence_latency", c.reconvergence_latency, Unit::Cycles, {1, 255},
          "From a BSYNC, where divergent paths may join, to the warp's next issue");
+  p.read("wide_multiply_stall", c.wide_multiply_stall, Unit::Cycles, {0, 64},
+         "Added to a warp's next issue by a multiply with a 64-bit product");
+  p.read("jump_bubble", c.jump_bubble, Unit::Cycles, {0, 64},
+         "Time that a dispatcher loses to a taken branch, for all its warps");
   declare(p.section("dispatchers"), c.dispatchers);
   declare_pipes(p.section("pipes"), c);
   declare(p.section("shared"), c.shared);
@@ -123,7 +127,8 @@ void declare(const Parameters& p, LaunchConfig& c) {
   p.read("block_latency", c.block_latency, Unit::Cycles, some_delay, "From room on an SM until a block starts there");
   p.read("block_interval", c.block_interval, Unit::Cycles, any_delay,
          "Least time between two blocks starting on one SM");
-  p.read("blocks_per_cycle", c.blocks_per_cycle, Unit::None, {1e-4, 1e4}, "Rate at which the chip hands out blocks");
+  p.read("blocks_per_cycle", c.blocks_per_cycle, Unit::None, {1e-4, 1e4},
+         "Rate at which the chip hands out blocks, after a launch's first wave");
   p.read("warps_per_cycle", c.warps_per_cycle, Unit::None, {1e-3, 1e4},
          "Rate at which an SM sets up the warps of new blocks");
 }

@@ -85,7 +85,7 @@ struct SmConfig {
   int registers = 65536, register_granularity = 256, register_banks = 0;
   Dependences dependences = Dependences::ControlBits;
 
-  Cycle reconvergence_latency = 1;
+  Cycle reconvergence_latency = 1, wide_multiply_stall = 0, jump_bubble = 0;
   DispatcherConfig dispatchers;
   PerPipe<PipeConfig> pipes{};
   TensorRates tensor;

@@ -133,12 +133,14 @@ void add_profile(Results& to, const isa::Program& program, const std::vector<Ins
 void KernelLog::add(std::int64_t order, const KernelRun& run, const std::string& code) {
   Results& launch = launches_[order];
   add_identity(launch, run, code);
+  launch.add("launch", order, Unit::None, "Its place among the launches that its process queued, from 0");
   launch.add("warp_instructions", run.sm.warp_instructions, Unit::None, "Instructions issued by warps");
   launch.add("thread_instructions", run.sm.thread_instructions, Unit::None, "The same, times their active lanes");
   if (functional_) return;
   add_timing(launch, config_, run);
 
-  Profile& profile = profiles_.try_emplace(run.kernel, Profile{run.grid->kernel().name, {}}).first->second;
+  Profile& profile = profiles_.try_emplace(run.kernel, Profile{order, run.grid->kernel().name, {}}).first->second;
+  profile.first_launch = std::min(profile.first_launch, order);
   add_up(profile.instructions, run.sm.instructions);
 }
 
@@ -153,6 +155,7 @@ Results KernelLog::take() {
   parts.front() = take_launches();
   for (const auto& [kernel, profile] : std::exchange(profiles_, {})) {
     Results& item = parts.front().list("profiles").emplace_back();
+    item.add("launch", profile.first_launch, Unit::None, "The kernel's first launch");
     item.add("symbol", profile.symbol, Unit::None, "The kernel's symbol");
     add_profile(item, kernel->program, profile.instructions);
   }

@@ -22,6 +22,7 @@ class KernelLog {
  private:
   /// A kernel's instructions, summed over its launches and reported with the first.
   struct Profile {
+    std::int64_t first_launch;
     std::string symbol;
     std::vector<InstructionCounters> instructions;
   };

@@ -39,8 +39,8 @@ Value total_of(const Launches& launches, std::string_view group, const Statistic
 }
 
 void add_totals(Results& totals, const Launches& launches) {
-  static const std::set<std::string_view> of_one_launch{"name",  "symbol",    "code",        "grid",
-                                                        "block", "registers", "shared_bytes"};
+  static const std::set<std::string_view> of_one_launch{"name",  "symbol",    "code",   "grid",
+                                                        "block", "registers", "launch", "shared_bytes"};
   const auto length = [](const Results& launch) { return launch.find("cycles") ? launch.number("cycles") : 0; };
   const Results& longest = *std::ranges::max_element(launches, {}, length);
   for (const Statistic& statistic : longest.statistics()) {
@@ -61,7 +61,8 @@ void add_totals(Results& totals, const Launches& launches) {
 /// A profile goes with its kernel's first launch, or else stays apart for a later merge.
 void attach(Results profile, Launches& launches, Results& totals) {
   const auto first = std::ranges::find_if(launches, [&](const Results& launch) {
-    return launch.text("symbol") == profile.text("symbol") && !launch.has_list("instructions");
+    return launch.number("launch") == profile.number("launch") && launch.text("symbol") == profile.text("symbol") &&
+           !launch.has_list("instructions");
   });
   if (first == launches.end()) return totals.list("profiles").push_back(std::move(profile));
   first->list("instructions") = std::move(profile.list("instructions"));

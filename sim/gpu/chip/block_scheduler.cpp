@@ -33,13 +33,14 @@ void BlockScheduler::finish_block(const BlockEvent& finish) {
   sms_[finish.sm].free.add(run.occupancy.block, 1);
   --run.blocks_on_sm[finish.sm];
   --running_;
+  ++run.blocks_finished;
   // No other SM had room for the oldest launch; but the launch after it may fit anywhere.
   const size_t launches = waiting_.size();
   while (waiting_.size() == launches && place(finish.sm, finish.cycle)) {
   }
   if (waiting_.size() != launches) fill_all(finish.cycle);
 
-  if (++run.blocks_finished < run.blocks()) return;
+  if (run.blocks_finished < run.blocks()) return;
   run.last_block = finish.cycle;
   run.end = std::max(finish.cycle, run.memory.last_reply);
   for (const ThreadShare& share : run.shares) run.sm += share;
@@ -63,9 +64,11 @@ bool BlockScheduler::place(int sm, Cycle now) {
   ++run.blocks_on_sm[sm];
   ++running_;
 
+  // The first wave is lined up during the launch's overhead, so only later blocks wait for the distributor.
   const double setup_cycles =
       std::max(double(occupancy.block.warps) / config_.warps_per_cycle, double(config_.block_interval));
-  const Cycle start = state.setup.start(distributor_.start(now, 1) + config_.block_latency, setup_cycles);
+  const Cycle start = state.setup.start(
+      (run.blocks_finished == 0 ? now : distributor_.start(now, 1)) + config_.block_latency, setup_cycles);
   run.first_block = std::min(run.first_block, start);
   start_block_({start, sm, &run, run.blocks_started++});
   if (run.blocks_started == run.blocks()) waiting_.pop_front();

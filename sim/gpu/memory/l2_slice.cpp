@@ -28,7 +28,8 @@ Cycle L2Slice::serve(const Request& request, SliceAddress address, Cycle arrival
   MemoryCounters& counters = *request.counters;
   const Cycle turn = port_.book(arrival, sector_count(sectors));
   counters.l2_sectors += sector_count(sectors);
-  if (request.kind != AccessKind::Read && address.home != index_) {
+  const bool goes_on = request.kind != AccessKind::Read && address.home != index_;
+  if (goes_on && request.kind == AccessKind::Atomic) {
     counters.l2_hits += sector_count(sectors);
     return far->serve(request, address, turn) + config_.latency;
   }
@@ -36,7 +37,11 @@ Cycle L2Slice::serve(const Request& request, SliceAddress address, Cycle arrival
   // A line's place is not free until the DRAM has taken what was in it, which is what slows a flood of writes.
   Cycle now = turn;
   const auto write_back = [&](const Line& line) {
-    if (line.dirty != 0) now = dram->move(line.number(), line.dirty, memory::Direction::Write, now, counters).accepted;
+    if (line.dirty == 0) return;
+    const SectorMask incomplete = tags_.has_capacity() ? line.dirty & ~line.present : 0;
+    if (incomplete != 0)
+      dram->move(line.number(), widened(incomplete, config_.fetch_bytes), memory::Direction::Read, now, counters);
+    now = dram->move(line.number(), line.dirty, memory::Direction::Write, now, counters).accepted;
   };
   Line uncached{.tag = request.access.line + 1};
   Line& line = tags_.has_capacity() ? tags_.touch(request.access.line, address.index, write_back) : uncached;
@@ -44,8 +49,12 @@ Cycle L2Slice::serve(const Request& request, SliceAddress address, Cycle arrival
   counters.l2_hits += sector_count(request.kind == AccessKind::Write ? sectors : sectors & line.present);
   if (request.kind == AccessKind::Read) return fetch(line, sectors, request, address, turn) + config_.latency;
 
+  // Byte masks are not kept: a sector counts as whole after one full write or two partial ones. Until then it is only
+  // filled from DRAM if it is read or evicted.
+  if (request.kind == AccessKind::Write) line.present |= sectors & (~request.access.partial | line.dirty);
+  if (goes_on) return far->serve(request, address, now) + config_.latency;
+  if (request.kind == AccessKind::Atomic) now = update_atomically(line, request, address, now);
   line.dirty |= sectors;
-  now = request.kind == AccessKind::Write ? write(line, request, now) : update_atomically(line, request, address, now);
   write_back(uncached);
   return now + config_.latency;
 }
@@ -62,18 +71,6 @@ Cycle L2Slice::fetch(Line& line, SectorMask sectors, const Request& request, Sli
                            : far->serve(miss, address, now);
   delay(line, missing, filled);
   return std::max(ready, filled);
-}
-
-Cycle L2Slice::write(Line& line, const Request& request, Cycle now) {
-  const LineAccess& access = request.access;
-  const bool incomplete = (access.partial & ~line.present) != 0 && tags_.has_capacity();
-  const SectorMask missing = widened(access.partial & ~line.present, config_.fetch_bytes) & ~line.present;
-  line.present |= access.sectors;
-  if (!incomplete) return now;
-  // The rest of a partly written sector is read in the background.
-  const DramPort::Timing fill = dram->move(line.number(), missing, memory::Direction::Read, now, *request.counters);
-  delay(line, missing, fill.done);
-  return fill.accepted;
 }
 
 Cycle L2Slice::update_atomically(Line& line, const Request& request, SliceAddress address, Cycle now) {

@@ -46,7 +46,7 @@ class L2Slice final : public sc_core::sc_module, public SlicePort {
 
   /// Makes `sectors` present, and gives the cycle by which they are.
   Cycle fetch(Line& line, SectorMask sectors, const Request& request, SliceAddress address, Cycle now);
-  Cycle write(Line& line, const Request& request, Cycle now);
+
   Cycle update_atomically(Line& line, const Request& request, SliceAddress address, Cycle now);
   /// Notes that `sectors` cannot be used before `cycle`.
   static void delay(Line& line, SectorMask sectors, Cycle cycle);

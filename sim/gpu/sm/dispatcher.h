@@ -89,6 +89,8 @@ class alignas(host_line_bytes) Dispatcher {
     pipe_free_at_[last_pipe_] = free_at;
     long_busy_pipes_ |= unsigned{free_at > now + 2 * interval_} << static_cast<int>(last_pipe_);
   }
+  /// Delays the next issue of every warp.
+  void pause(Cycle cycles) { free_from_ += cycles; }
   /// Keeps other pipes busy too, a bit for each.
   void occupy_also(unsigned pipes, Cycle free_at);
   void reopen(Pipe pipe, Cycle free_at, Cycle now);

@@ -107,8 +107,12 @@ class ReuseCache {
       const std::uint8_t source = traits.source_slots[slot];
       if (source == Traits::no_register) continue;
       std::optional<std::uint8_t>& entry = entries_[source % 2][slot];
-      fresh.set(source);
-      if (entry != source) missed.set(source);
+      const bool is_pair = source % 2 == 0 && std::ranges::count(traits.reads, source + 1) >
+                                                  std::ranges::count(traits.source_slots, source + 1);
+      for (int word = source; word <= source + is_pair; ++word) {
+        fresh.set(word);
+        if (entry != source) missed.set(word);
+      }
       entry = (traits.control.reuse >> slot & 1) != 0 ? std::optional(source) : std::nullopt;
     }
     for (size_t source = 0; source < fresh.size(); ++source) {
@@ -256,6 +260,7 @@ KernelTiming::KernelTiming(const GpuConfig& config, const isa::Kernel& kernel, c
     if (!uses_scoreboard_) timing.stall = std::max<int>(traits.control.stall, traits.control.yields ? 2 : 1);
     if (instruction.text().find("BSYNC") != std::string::npos)
       timing.stall = std::max<Cycle>(timing.stall, sm.reconvergence_latency);
+    if (traits.work == Work::WideMultiply) timing.stall += sm.wide_multiply_stall;
     const bool fixed = uses_scoreboard_ ? compiled_latency(pipe) > 0 || pipe == Pipe::Tensor
                                         : traits.control.write_counter == Control::no_counter;
     timing.result_stall = fixed ? Stall::Wait : Stall::ShortScoreboard;

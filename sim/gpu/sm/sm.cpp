@@ -63,6 +63,7 @@ void Sm::issue(WarpSlot& warp, Dispatcher& dispatcher, Cycle now) {
     if (step.flags == Step::ReachesBarrier) return reach_barrier(warp, start, now);
     if (step.flags == Step::Exits) return exit(warp, now);
     warp.token(tokens::next_issue).delay({now + config_.sm.pipes[Pipe::Branch].latency, Stall::BranchResolving});
+    dispatcher.pause(config_.sm.jump_bubble);
   }
   move_to_next(warp, now);
 }

@@ -16,8 +16,9 @@ TEST(BlockScheduler, ABlockStartsOneLatencyAfterThereIsRoom) {
   EXPECT_EQ(rig.cycles(hundred_cycles, 32, 8), 1000 + 2 * 110);
 }
 
-TEST(BlockScheduler, HandsOutBlocksAtItsRate) {
-  EXPECT_EQ(Rig("textbook", {"sm.count=8", "launch.blocks_per_cycle=0.25"}).cycles("", 32, 100), 99 * 4 + 11);
+TEST(BlockScheduler, HandsOutBlocksAtItsRateAfterTheFirstWave) {
+  EXPECT_EQ(Rig("textbook", {"sm.count=8", "sm.max_blocks=1", "launch.blocks_per_cycle=0.25"}).cycles("", 32, 100),
+            11 + 91 * 4 + 11);
 }
 
 TEST(BlockScheduler, ACapOnWarpsChangesNothingThatAProgramSees) {
