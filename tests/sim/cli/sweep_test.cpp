@@ -140,14 +140,15 @@ TEST_F(Cli, APointPastItsTimeLimitIsEndedWithItsProgram) {
 }
 
 TEST_F(Cli, AStoppedSweepLeavesNoProcessBehind) {
-  for (const int signal : {SIGINT, SIGKILL}) {
-    EXPECT_EQ(output(make_lingerer + "signal=" + std::to_string(signal) + R"sh(
+  const auto status_points_and_strays = [&](int signal) {
+    return output(make_lingerer + "signal=" + std::to_string(signal) + R"sh(
       env --default-signal=INT warpline sweep --config textbook --vary sm.count=1..4 --jobs 2 -- ./linger &
       until [[ $(wc -l <pids) == 2 || $SECONDS -gt 30 ]]; do sleep 0.02; done
       kill -$signal $!; wait $!; echo $? $(wc -l <pids))sh" +
-                     list_strays),
-              std::to_string(128 + signal) + " 2\n");
-  }
+                  list_strays);
+  };
+  EXPECT_EQ(status_points_and_strays(SIGINT), "130 2\n");
+  EXPECT_EQ(status_points_and_strays(SIGKILL), "137 2\n");
 }
 
 TEST_F(Cli, SlurmGivesTheLocalTableThroughLostTasksAndCancelsWhenStopped) {
