@@ -34,13 +34,13 @@ int run_exec(const Arguments& arguments) {
   for (const char* option : {"functional", "cold-caches"}) {
     if (arguments.has(option)) record.options[option] = "true";
   }
+  outputs.write("json", [&] { return to_json(record); });
+  outputs.write("html", [&] { return to_html(gpu_page(record, report::Detail::Full)); });
   if (!record.results.items("kernels").empty()) {
     report::print(report::gpu_page(record, report::Detail::Screen), stderr);
   } else if (execution.verdict == exec::Verdict::Done) {
     fmt::print(stderr, "warpline: the program ran no kernel\n");
   }
-  outputs.write("json", [&] { return to_json(record); });
-  outputs.write("html", [&] { return to_html(gpu_page(record, report::Detail::Full)); });
   return execution.exit_status();
 }
 

@@ -42,7 +42,7 @@ std::string Image::unpack() const {
   if (packing == Packing::Zstd) {
     intact = !ZSTD_isError(ZSTD_decompress(bytes.data(), bytes.size(), payload.data(), payload.size()));
   } else if (packing == Packing::Lz4) {
-    intact = LZ4_decompress_safe(payload.data(), bytes.data(), std::ssize(payload), std::ssize(bytes)) >= 0;
+    intact = LZ4_decompress_safe(payload.data(), bytes.data(), payload.size(), bytes.size()) >= 0;
   }
   if (!intact) throw InputError("the fatbin's compressed code is damaged");
   if (is_ptx) bytes.resize(std::strlen(bytes.c_str()));
@@ -61,7 +61,7 @@ std::vector<Image> fatbin_images(std::string_view fatbin, const std::string& ori
   };
   const auto peek = [&](auto header) {
     require(fatbin.size() >= sizeof header);
-    std::memcpy(&header, fatbin.data(), sizeof header);
+    fatbin.copy(reinterpret_cast<char*>(&header), sizeof header);
     return header;
   };
   const auto take = [&](std::uint64_t bytes) {
