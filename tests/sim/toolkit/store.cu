@@ -1,0 +1,1 @@
+extern "C" __global__ void NAME(int* to) { *to = 1; }
