@@ -66,7 +66,8 @@ Cycle DramChannel::access(Cycle arrival, std::uint64_t address, int bursts, Dire
     bank = {place.index, std::max(arrival, bank.opened + config_.row_cycle)};
     if (config_.activate_interval > 0) bank.opened = activations_.book(bank.opened);
   }
-  if (direction == Direction::Write && (writes_in_batch_ += bursts) >= config_.write_batch) {
+  if (direction == Direction::Write) {
+    writes_in_batch_ += bursts;
     bursts += writes_in_batch_ / config_.write_batch * turnaround_bursts_;
     writes_in_batch_ %= config_.write_batch;
   }

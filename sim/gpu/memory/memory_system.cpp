@@ -33,7 +33,7 @@ class DramModule final : public sc_core::sc_module, public DramPort {
     channels_.init(config.channels, [&](const char* channel, size_t index) {
       return new Component<memory::DramChannel>(channel, config, static_cast<int>(index));
     });
-    for (SectorMask sectors = 0; sectors < bursts_.size(); ++sectors) bursts_[sectors] = count_bursts(sectors);
+    for (size_t sectors = 0; sectors < bursts_.size(); ++sectors) bursts_[sectors] = count_bursts(sectors);
   }
 
   Timing move(std::uint32_t line, SectorMask sectors, memory::Direction direction, Cycle arrival,
