@@ -1,5 +1,7 @@
 #include "sim/gpu/chip/block_scheduler.h"
 
+#include <utility>
+
 namespace warpline::gpu {
 
 BlockScheduler::BlockScheduler(const GpuConfig& config, std::function<void(const BlockEvent&)> start_block)
@@ -13,13 +15,15 @@ void BlockScheduler::launch(KernelRun& run) {
 }
 
 void BlockScheduler::advance() {
-  const Event event = events_.top();
-  events_.pop();
-  if (event.sm != no_sm) return finish_block(event);
-  if (running_ == 0) next_sm_ = 0;
-  event.run->blocks_on_sm.assign(sms_.size(), 0);
-  waiting_.push_back(event.run);
-  fill_all(event.cycle);
+  const Cycle now = next_cycle();
+  if (events_.empty() || events_.top().cycle > now) {
+    offer(now);
+  } else {
+    const Event event = events_.top();
+    events_.pop();
+    event.sm == no_sm ? begin(*event.run) : finish_block(event);
+  }
+  next_offer_ = line_.empty() || waiting_.empty() ? never : std::max(now, distributor_.next_start());
 }
 
 std::uint64_t BlockScheduler::blocks_waiting() const {
@@ -28,51 +32,59 @@ std::uint64_t BlockScheduler::blocks_waiting() const {
   return blocks;
 }
 
+void BlockScheduler::begin(KernelRun& run) {
+  run.blocks_on_sm.assign(sms_.size(), 0);
+  waiting_.push_back(&run);
+  if (running_ == 0) {
+    for (const int sm : std::exchange(line_, {})) sms_[sm].in_line = false;
+  }
+  line_up_all();
+}
+
 void BlockScheduler::finish_block(const BlockEvent& finish) {
   KernelRun& run = *finish.run;
   sms_[finish.sm].free.add(run.occupancy.block, 1);
   --run.blocks_on_sm[finish.sm];
   --running_;
-  ++run.blocks_finished;
-  // No other SM had room for the oldest launch; but the launch after it may fit anywhere.
-  const size_t launches = waiting_.size();
-  while (waiting_.size() == launches && place(finish.sm, finish.cycle)) {
-  }
-  if (waiting_.size() != launches) fill_all(finish.cycle);
-
-  if (run.blocks_finished < run.blocks()) return;
+  line_up(finish.sm);
+  if (++run.blocks_finished < run.blocks()) return;
   run.last_block = finish.cycle;
   run.end = std::max(finish.cycle, run.memory.last_reply);
   for (const ThreadShare& share : run.shares) run.sm += share;
   run.finished();
 }
 
-void BlockScheduler::fill_all(Cycle now) {
-  for (size_t refusals = 0; refusals < sms_.size() && !waiting_.empty();) {
-    refusals = place(next_sm_, now) ? 0 : refusals + 1;
-    next_sm_ = (next_sm_ + 1) % static_cast<int>(sms_.size());
-  }
+void BlockScheduler::line_up(int sm) {
+  if (!std::exchange(sms_[sm].in_line, true)) line_.push_back(sm);
 }
 
-bool BlockScheduler::place(int sm, Cycle now) {
-  if (waiting_.empty()) return false;
+void BlockScheduler::line_up_all() {
+  for (int sm = 0; sm < std::ssize(sms_); ++sm) line_up(sm);
+}
+
+void BlockScheduler::offer(Cycle now) {
+  const int sm = line_.front();
+  line_.pop_front();
+  SmState& state = sms_[sm];
+  state.in_line = false;
   KernelRun& run = *waiting_.front();
   const Occupancy& occupancy = run.occupancy;
-  SmState& state = sms_[sm];
-  if (run.blocks_on_sm[sm] == occupancy.blocks || !state.free.covers(occupancy.block)) return false;
+  if (run.blocks_on_sm[sm] == occupancy.blocks || !state.free.covers(occupancy.block)) return;
   state.free.add(occupancy.block, -1);
   ++run.blocks_on_sm[sm];
   ++running_;
+  line_up(sm);
 
-  // The first wave is lined up during the launch's overhead, so only later blocks wait for the distributor.
+  // The first wave is lined up during the launch's overhead, so only later blocks take the distributor's time.
+  if (run.blocks_finished > 0) distributor_.start(now, 1);
   const double setup_cycles =
       std::max(double(occupancy.block.warps) / config_.warps_per_cycle, double(config_.block_interval));
-  const Cycle start = state.setup.start(
-      (run.blocks_finished == 0 ? now : distributor_.start(now, 1)) + config_.block_latency, setup_cycles);
+  const Cycle start = state.setup.start(now + config_.block_latency, setup_cycles);
   run.first_block = std::min(run.first_block, start);
   start_block_({start, sm, &run, run.blocks_started++});
-  if (run.blocks_started == run.blocks()) waiting_.pop_front();
-  return true;
+  if (run.blocks_started < run.blocks()) return;
+  waiting_.pop_front();
+  line_up_all();
 }
 
 }  // namespace warpline::gpu

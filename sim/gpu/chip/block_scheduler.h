@@ -19,7 +19,7 @@ class BlockScheduler {
   void launch(KernelRun& run);
   void block_finished(const BlockEvent& finish) { events_.push({finish, sequence_++}); }
 
-  Cycle next_cycle() const { return events_.empty() ? never : events_.top().cycle; }
+  Cycle next_cycle() const { return std::min(events_.empty() ? never : events_.top().cycle, next_offer_); }
   /// Handles the earliest event.
   void advance();
 
@@ -40,12 +40,16 @@ class BlockScheduler {
   struct SmState {
     Resources free;
     memory::Server setup;
+    bool in_line = false;
   };
 
+  void begin(KernelRun& run);
   void finish_block(const BlockEvent& finish);
-  void fill_all(Cycle now);
-  /// Starts the oldest launch's next block on this SM, if it fits.
-  bool place(int sm, Cycle now);
+  void line_up(int sm);
+  /// For a launch that has become the oldest, and may fit anywhere.
+  void line_up_all();
+  /// Offers the oldest launch's next block to the SM that is first in line.
+  void offer(Cycle now);
 
   const LaunchConfig& config_;
   std::function<void(const BlockEvent&)> start_block_;
@@ -54,7 +58,8 @@ class BlockScheduler {
   std::deque<KernelRun*> waiting_;
   std::priority_queue<Event> events_;
   std::int64_t sequence_ = 0, running_ = 0;
-  int next_sm_ = 0;
+  std::deque<int> line_;  ///< SMs that may have room; each takes one block and goes to the back
+  Cycle next_offer_ = never;
 };
 
 }  // namespace warpline::gpu
