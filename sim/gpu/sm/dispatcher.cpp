@@ -5,12 +5,12 @@ namespace warpline::gpu {
 Dispatcher::Dispatcher(const SmConfig& config)
     : interval_(config.dispatchers.issue_interval), policy_(make_issue_policy(config.dispatchers)) {}
 
-void Dispatcher::admit(WarpSlot& warp, int position, Cycle now) {
+void Dispatcher::admit(WarpSlot& warp, int position, std::int64_t block, Cycle now) {
   account_until(slot_from(now));
   warp.dispatcher = this;
   warp.position = position;
   warps_[position] = &warp;
-  policy_->admit(position);
+  policy_->admit(position, block);
   pool_.resident |= warp_bit(position);
 }
 
@@ -56,7 +56,7 @@ void Dispatcher::do_chores(Cycle now) {
 void Dispatcher::prefetch_state() const {
   prefetch(&pipe_free_at_, sizeof(pipe_free_at_) + sizeof(wanting_));
   prefetch(wheel_.data(), sizeof(wheel_));
-  prefetch(policy_.get(), 3 * host_line_bytes);
+  prefetch(policy_.get(), 5 * host_line_bytes);
   for (WarpMask rest = pool_.resident; rest != 0; rest &= rest - 1)
     prefetch(warps_[std::countr_zero(rest)], 3 * host_line_bytes);
 }

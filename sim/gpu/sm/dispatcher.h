@@ -21,7 +21,7 @@ class alignas(host_line_bytes) Dispatcher {
   /// Starts to bring what it will need into the host's cache.
   void prefetch_state() const;
 
-  void admit(WarpSlot& warp, int position, Cycle now);
+  void admit(WarpSlot& warp, int position, std::int64_t block, Cycle now);
   void dismiss(WarpSlot& warp, Cycle now);
 
   /// Lets a warp issue its head once that instruction's tokens are free. Called again as unknown ones become known.

@@ -11,27 +11,28 @@ class LooseRoundRobin final : public IssuePolicy {
 };
 
 /// Stays with one warp while it can issue, then takes the oldest or the youngest. As on an H100, a warp that yields
-/// goes to the back of that order.
+/// goes behind the others of its block.
 template <bool Oldest>
 class GreedyThenByAge final : public IssuePolicy {
  public:
-  void admit(int position) override { places_[position] = Oldest ? ++back_ : --front_; }
+  void admit(int position, std::int64_t block) override {
+    places_[position] = {Oldest ? block : -block, Oldest ? ++back_ : --front_};
+  }
 
   int pick(WarpMask eligible, const WarpPool& pool) override {
-    back_ += pool.last_yielded;
-    places_[pool.last] = pool.last_yielded ? back_ : places_[pool.last];
+    if (pool.last_yielded) places_[pool.last].second = ++back_;
     if ((eligible & warp_bit(pool.last)) != 0 && !pool.last_yielded) return pool.last;
-    std::int64_t first = INT64_MAX;
-    for (; eligible != 0; eligible &= eligible - 1) {
+    int first = std::countr_zero(eligible);
+    while ((eligible &= eligible - 1) != 0) {
       const int position = std::countr_zero(eligible);
-      first = std::min(first, places_[position] * max_dispatcher_warps + position);
+      first = places_[position] < places_[first] ? position : first;
     }
-    return first & (max_dispatcher_warps - 1);
+    return first;
   }
 
  private:
   std::int64_t front_ = 0, back_ = 0;
-  std::array<std::int64_t, max_dispatcher_warps> places_{};
+  std::array<std::pair<std::int64_t, std::int64_t>, max_dispatcher_warps> places_{};  ///< of its block, and within that
 };
 
 /// Round-robin within a small active set. A warp that parks makes way for one that is ready, so that the warps reach

@@ -36,8 +36,8 @@ class IssuePolicy {
   static constexpr int nobody = -1;
 
   virtual ~IssuePolicy() = default;
-  /// A new warp has arrived at this position.
-  virtual void admit(int /*position*/) {}
+  /// A new warp has arrived at this position. Its SM numbers blocks as they arrive.
+  virtual void admit(int /*position*/, std::int64_t /*block*/) {}
   /// Which of the `eligible` warps, of which there is at least one, issues in this slot; or `nobody`.
   virtual int pick(WarpMask eligible, const WarpPool& pool) = 0;
 };

@@ -150,6 +150,7 @@ void Sm::start_block(const BlockEvent& start) {
   auto entry = std::ranges::find_if(blocks_, [](const auto& block) { return block->run == nullptr; });
   if (entry == blocks_.end()) entry = blocks_.insert(entry, std::make_unique<ResidentBlock>());
   ResidentBlock& block = **entry;
+  ++blocks_started_;
   block.run = &run;
   block.state.start(*run.grid, start.block, index_);
   block.state.queue = &ordered_;
@@ -164,7 +165,8 @@ void Sm::start_block(const BlockEvent& start) {
 void Sm::start_warp(ResidentBlock& block, int index_in_block, size_t slot, Cycle now) {
   KernelRun& run = *block.run;
   WarpSlot& warp = *block.warps.emplace_back(slots_[slot].get());
-  dispatchers_[slot % dispatchers_.size()]->admit(warp, static_cast<int>(slot / dispatchers_.size()), now);
+  dispatchers_[slot % dispatchers_.size()]->admit(warp, static_cast<int>(slot / dispatchers_.size()), blocks_started_,
+                                                  now);
   warp.queue = static_cast<std::uint8_t>(slot % dispatchers_.size());
   warp.block = &block;
   warp.run = &run;

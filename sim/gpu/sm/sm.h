@@ -93,7 +93,7 @@ class Sm {
   std::vector<std::unique_ptr<WarpSlot>> slots_;
   std::vector<std::unique_ptr<ResidentBlock>> blocks_;
   std::vector<Stay> stays_;
-  std::int64_t latest_launch_ = -1;
+  std::int64_t latest_launch_ = -1, blocks_started_ = 0;
   std::deque<BlockEvent> arrivals_;
   std::vector<BlockEvent> finished_;
 };
