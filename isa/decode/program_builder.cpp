@@ -148,7 +148,7 @@ class ProgramBuilder {
       // System functions use R4 to R11 without naming them.
       if (statement.opcode == "CALL") last_register_ = std::max(last_register_, last_argument_register);
       if (statement.opcode.ends_with("MMA")) widest_operand_ = Layout::widest_fragment;
-      may_spin_ = may_spin_ || statement.opcode == "YIELD";
+      may_spin_ = may_spin_ || statement.opcode == "YIELD" || std::ranges::count(statement.modifiers, "CAST") > 0;
     }
   }
 
@@ -176,7 +176,7 @@ class ProgramBuilder {
     Decoder decoder(std::move(statement), low_word, layout, operation, traits);
     operation.handler = opcode.decode(decoder);
     decoder.finish();
-    // `volatile __shared__` compiles to plain accesses.
+    // `volatile __shared__` compiles to plain accesses, and so does the load in a compare-and-store loop.
     if (may_spin_ && (traits.space == Space::Shared || traits.space == Space::Generic)) traits.timed = true;
     operation.timed = traits.timed;
     append(line, operation, std::move(traits));

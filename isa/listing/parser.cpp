@@ -47,6 +47,8 @@ class ListingParser {
     if (skip(line, "//## File \"")) return read_source_position(line);
     std::optional<std::uint64_t> word;
     const std::string code = without_comments(line, word);
+    if (code.find("\xC2\xA0") != std::string::npos) throw InputError("there is a no-break space; type a plain one");
+    if (code.find('\x1B') != std::string::npos) throw InputError("there is a terminal's colour code");
     std::string_view rest = trim(code);
     if (rest.empty() && word && low_word_) section().code.back().encoding = {*low_word_, *word};
     low_word_.reset();

@@ -139,6 +139,7 @@ TEST(Listing, NamesWhatItCannotSimulate) {
       {".shard 16", "did you mean '.shared'?"},
       {".shared -5", "expected a whole number from 0"},
       {".target sm_120", "compile for sm_75 to sm_90"},
+      {"MOV\xC2\xA0R0, 1", "no-break space"},
       {"// nothing", "there are no instructions"},
       {"\177ELF", "this is a cubin"},
   };
