@@ -62,7 +62,7 @@ HWY_INLINE WordMask where_doubles(auto test, auto... values) {
 }
 
 HWY_INLINE WordMask is_nan(Wide x) {
-  return where_doubles([](auto value) HWY_ATTR { return hn::Not(value == value); }, x);
+  return where_doubles([](auto value) HWY_ATTR { return hn::IsNaN(value); }, x);
 }
 
 /// As fp64_nan, for a result that has NaNs in `nans` and was computed from the first three sources.

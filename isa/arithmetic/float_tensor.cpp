@@ -113,8 +113,8 @@ void mark_gaps(Operands& in, int parts, const Row& places, const Product& p) {
 template <bool ToOdd>
 HWY_INLINE Bits truncated(double sum) {
   const auto nearest = static_cast<float>(sum);
-  const bool too_large = (std::abs(nearest) > std::abs(sum)) & (std::abs(sum) < 0x1p128);
-  return (std::bit_cast<Bits>(nearest) - too_large) | (ToOdd & (nearest != sum));
+  const bool rounded_up = std::abs(nearest) > std::abs(sum), fits = std::abs(sum) < 0x1p128;
+  return (std::bit_cast<Bits>(nearest) - (rounded_up && fits)) | (ToOdd && nearest != sum);
 }
 
 template <FloatFormat In, FloatFormat Out>
