@@ -29,7 +29,7 @@ std::vector<FinnUnit> finn_units(const Json& root, const std::string& file) {
   // A FIFO's entry comes just before that of the unit that it feeds, or before that unit's width converter.
   std::optional<Count> fifo;
   for (const auto& [name, entry] : root.items()) {
-    const Location where{file + ": " + name};
+    const Location where{fmt::format("{}: {}", file, name)};
     const auto is = [&name = name](std::initializer_list<std::string_view> kinds) {
       return std::ranges::any_of(kinds, [&](std::string_view kind) { return name.starts_with(kind); });
     };
@@ -79,7 +79,7 @@ void import_finn_folding(network::Network& network, const std::filesystem::path&
     if (!layer.has_weights()) continue;
     const auto unit = std::find_if(units.begin(), units.end() - 1,
                                    [&](const FinnUnit& next) { return next.depthwise == (layer.groups > 1); });
-    const Location where{file.string() + ": " + unit->name};
+    const Location where{fmt::format("{}: {}", file.string(), unit->name)};
     layer.choices.insert({{"pe", {unit->pe, where}}, {"simd", {unit->simd, where}}});
     // Ahead of a convolution's matrix unit FINN queues windows, which have no stream of their own here.
     if (unit->fifo && layer.kind == network::Layer::Kind::Dense && !layer.chosen("fifo")) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 
 #include "sim/core/units.h"
 
@@ -16,7 +17,7 @@ namespace {
 constexpr Cycle light_stage_speedup = 8;
 
 std::vector<Count> factors(const network::Layer& layer, const std::string& choice, Count whole) {
-  const std::vector<Count> legal = divisors(whole);
+  std::vector<Count> legal = divisors(whole);
   const std::optional<Count> chosen = layer.chosen(choice);
   if (!chosen) return legal;
   if (whole % *chosen == 0) return {*chosen};
@@ -40,7 +41,8 @@ std::vector<Candidate> candidates(const network::Layer& layer) {
   for (const Count pe : factors(layer, "pe", worked_on.channels)) {
     for (const Count simd : simds) all.push_back({{pe, simd}, fold_cycles(layer, {pe, simd})});
   }
-  std::ranges::stable_sort(all, {}, [](const Candidate& c) { return std::pair(c.fold.pe * c.fold.simd, c.cycles); });
+  std::ranges::sort(all, {},
+                    [](const Candidate& c) { return std::array{c.fold.pe * c.fold.simd, c.cycles, c.fold.pe}; });
   for (const Candidate& candidate : all) {
     if (useful.empty() || candidate.cycles < useful.back().cycles) useful.push_back(candidate);
   }
@@ -57,8 +59,8 @@ std::vector<Fold> place_weights(const network::Network& network, const Config& c
     room -= bytes;
     if (bytes > 2 * config.tile_bytes) order.push_back(i);
   }
-  std::ranges::stable_sort(order, {}, [&](size_t i) {
-    return std::pair(fetches_per_frame(network.layers[i]), -weight_bytes(network.layers[i]));
+  std::ranges::sort(order, {}, [&](size_t i) {
+    return std::tuple(fetches_per_frame(network.layers[i]), -weight_bytes(network.layers[i]), i);
   });
   for (const size_t i : order) {
     if (room + in_dram >= 0) break;

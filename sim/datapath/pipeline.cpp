@@ -69,7 +69,7 @@ void Pipeline::restore(const State& state) {
 
 Cycle Pipeline::finish() const {
   Cycle last = 0;
-  for (size_t i = design_.units.size(); i-- > first_ && !design_.units[i].layer;) {
+  for (size_t i = design_.units.size() - 1; i >= first_ && !design_.units[i].layer; --i) {
     last = std::max(last, stages_[i - first_].clock() + design_.units[i].program.delay);
   }
   return last;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <deque>
 #include <optional>
 #include <vector>
@@ -70,7 +71,7 @@ class Rhythm {
   std::deque<Pipeline::State> states_;  ///< newest first
   Pipeline::State gains_;
   Count period_ = 0;
-  double interval_ = never;
+  double interval_ = INFINITY;
 };
 
 }  // namespace warpline::datapath

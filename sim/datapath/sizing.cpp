@@ -18,7 +18,7 @@ double interval_from(const Design& design, size_t first, double enough) {
   Pipeline pipeline(design, first);
   Rhythm rhythm;
   for (int frame = 0; frame < most_trial_frames && !rhythm.proven() && rhythm.interval() > enough; ++frame) {
-    if (!pipeline.run_frame()) return never;
+    if (!pipeline.run_frame()) return INFINITY;
     rhythm.observe(pipeline.state());
   }
   return rhythm.interval();
@@ -102,7 +102,7 @@ std::vector<Waiter> find_deadlock(const Design& design) {
 
 void size_fifos(Design& design) {
   const double full_speed = interval_from(design, 0, 0);
-  if (full_speed >= never) report_deadlock(design);
+  if (std::isinf(full_speed)) report_deadlock(design);
   // Each FIFO gets the least depth with those before it still unbounded. Bounding them later can only slow things,
   // so it stays the least. Going backwards keeps the large early layers out of most trials.
   for (size_t i = design.channels.size(); i-- > 0;) {

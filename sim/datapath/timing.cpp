@@ -29,8 +29,8 @@ class Bench {
   /// Shares out each stage's time over the next `count` frames, and gives their mean interval.
   double tally(Count count, Count admitted = 0) {
     const std::vector<Design::Unit>& units = pipeline.design().units;
-    std::vector<Stage::Tally> before;
-    for (size_t i = 0; i < units.size(); ++i) before.push_back(pipeline.stage(i).tally());
+    std::vector<Stage::Tally> before(units.size());
+    for (size_t i = 0; i < units.size(); ++i) before[i] = pipeline.stage(i).tally();
     const Cycle start = pipeline.finish();
     for (Count i = 0; i < count; ++i) next_frame(admitted);
     const double mean = static_cast<double>(pipeline.finish() - start) / static_cast<double>(count);
@@ -83,7 +83,7 @@ void run_with_proof(const Design& design, const Config& config, Count frames, Ti
     timing.total = step();
     const Count left = frames - bench.frames;
     if (rhythm.proven() && rhythm.gains()[0] == std::ranges::max(rhythm.gains()) && left % rhythm.period() == 0) {
-      if (static_cast<double>(left) * rhythm.interval() > never)
+      if (static_cast<double>(left) * rhythm.interval() > 0x1p61)
         throw InputError("the frames pass the limit of 2^61 cycles");
       timing.total += left / rhythm.period() * rhythm.gains()[0];
       break;

@@ -28,7 +28,7 @@ class Dump {
   }
 
   std::string text(Count picoseconds_a_cycle) && {
-    std::ranges::stable_sort(changes_, {}, &Change::cycle);
+    std::ranges::sort(changes_, {}, [](const Change& change) { return std::pair(change.cycle, change.signal); });
     std::string text = header_ + "$enddefinitions $end\n";
     Cycle now = -1;
     for (const auto& [cycle, signal, value] : changes_) {

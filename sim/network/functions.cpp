@@ -121,7 +121,8 @@ Operation top(Count count, bool indices) {
   return {indices ? "argmax" : "top", [=](Values& pixel) {
             std::vector<size_t> ranked(pixel.size());
             std::iota(ranked.begin(), ranked.end(), 0);
-            std::ranges::stable_sort(ranked, std::greater(), [&](size_t i) { return pixel[i]; });
+            std::ranges::partial_sort(ranked, ranked.begin() + count, {},
+                                      [&](size_t i) { return std::pair(-pixel[i], i); });
             Values best;
             for (Count i = 0; i < count; ++i) best.push_back(indices ? ranked[i] : pixel[ranked[i]]);
             pixel = best;
