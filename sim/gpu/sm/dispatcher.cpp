@@ -61,6 +61,14 @@ void Dispatcher::prefetch_state() const {
     prefetch(warps_[std::countr_zero(rest)], 3 * host_line_bytes);
 }
 
+void Dispatcher::prefetch_steps() const {
+  for (WarpMask rest = pool_.resident; rest != 0; rest &= rest - 1) {
+    const WarpSlot& warp = *warps_[std::countr_zero(rest)];
+    prefetch(warp.steps.data() + warp.next_step, 2 * host_line_bytes);
+    prefetch(warp.lines.data() + warp.next_line);
+  }
+}
+
 // A run of idle slots is charged to one resident warp, picked at random, as Nsight Compute's sampler would find it.
 void Dispatcher::charge_idle_slots(Cycle now) {
   const Cycle from = std::exchange(accounted_, now);

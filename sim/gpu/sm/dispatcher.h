@@ -20,6 +20,8 @@ class alignas(host_line_bytes) Dispatcher {
 
   /// Starts to bring what it will need into the host's cache.
   void prefetch_state() const;
+  /// Likewise for what can only be found through that.
+  void prefetch_steps() const;
 
   void admit(WarpSlot& warp, int position, std::int64_t block, Cycle now);
   void dismiss(WarpSlot& warp, Cycle now);

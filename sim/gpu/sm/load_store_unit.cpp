@@ -15,7 +15,7 @@ LoadStoreUnit::LoadStoreUnit(const GpuConfig& config, Outstanding& outstanding)
       max_writes_(config.has_plain_memory() ? most_outstanding : config.l1.max_writes),
       hit_latency_(config.has_plain_memory() ? 0 : config.l1.latency),
       l1_(config.has_plain_memory() ? 0 : config.l1.size / line_bytes, config.l1.ways),
-      queues_(config.sm.dispatchers.count) {}
+      queues_(config.sm.dispatchers.count, Queue(config.sm.load_store.queue)) {}
 
 void LoadStoreUnit::prepare_for(const Occupancy& occupancy) {
   if (config_.has_plain_memory()) return;
@@ -33,8 +33,11 @@ WARPLINE_HOT_LOOP void LoadStoreUnit::issue(WarpSlot& warp, Step step, Cycle now
   Queue& queue = queues_[warp.queue];
   Instruction instruction{&timing, &warp, std::max(now, queue.port_free_at), step, warp.join_group(timing)};
   queue.port_free_at = instruction.sent + timing.send_cycles;
-  ++queue.entered;
+  queue.enter();
   const std::span<const LineAccess> lines = warp.take_lines(step);
+  if (lines.size() > 2) {
+    for (const LineAccess& access : lines.subspan(1)) l1_.prefetch_set(access.line);
+  }
   if (const std::optional<Cycle> start = waiting_.empty() ? advance(instruction, lines.data(), now) : std::nullopt) {
     deliver_results(instruction, *start, now);
     instruction.sources().last_until(*start + timing.latency);
@@ -44,8 +47,8 @@ WARPLINE_HOT_LOOP void LoadStoreUnit::issue(WarpSlot& warp, Step step, Cycle now
     waiting_.push_back(instruction);
     waiting_lines_.insert(waiting_lines_.end(), lines.begin(), lines.end());
   }
-  warp.dispatcher->occupy(queue.room_at(config_.sm.load_store.queue), now);
-  if (instruction.wait && warp.next_line < warp.lines.size()) l1_.prefetch_set(warp.lines[warp.next_line].line);
+  warp.dispatcher->occupy(queue.room_at(), now);
+  if (warp.next_line < warp.lines.size()) l1_.prefetch_set(warp.lines[warp.next_line].line);
 }
 
 void LoadStoreUnit::resume(Cycle now) {
@@ -58,7 +61,7 @@ void LoadStoreUnit::resume(Cycle now) {
     deliver_results(*instruction, *start, now);
     instruction->sources().end_at(std::max(now, *start + instruction->timing->latency), now);
     const WarpSlot& warp = *instruction->warp;
-    warp.dispatcher->reopen(Pipe::LoadStore, queues_[warp.queue].room_at(config_.sm.load_store.queue), now);
+    warp.dispatcher->reopen(Pipe::LoadStore, queues_[warp.queue].room_at(), now);
   }
   waiting_.erase(waiting_.begin(), instruction);
   waiting_lines_.erase(waiting_lines_.begin(), waiting_lines_.begin() + lines_done);
@@ -87,8 +90,7 @@ std::optional<Cycle> LoadStoreUnit::advance(Instruction& instruction, const Line
     return std::nullopt;
   }
   free_at_ = turn + step.passes;
-  Queue& queue = queues_[instruction.warp->queue];
-  queue.served_at[queue.served++ % queue.served_at.size()] = start + step.passes;
+  queues_[instruction.warp->queue].serve(start + step.passes);
   return start;
 }
 

@@ -22,6 +22,7 @@ class LoadStoreUnit {
 
   /// Empties the L1, and sizes it to what a kernel's shared memory leaves.
   void prepare_for(const Occupancy& occupancy);
+  void prefetch_state() const { prefetch(queues_.data(), queues_.size() * sizeof(Queue)); }
   void invalidate() { l1_.clear(); }
 
  private:
@@ -40,14 +41,26 @@ class LoadStoreUnit {
   };
 
   /// A dispatcher's queue: an instruction may enter when the one `depth` places ahead of it has been served.
-  struct Queue {
-    std::uint64_t entered = 0, served = 0;
-    Cycle port_free_at = 0;
-    std::array<Cycle, 64> served_at{};
+  class Queue {
+   public:
+    explicit Queue(int depth) : served_at_(depth) {}
 
-    Cycle room_at(unsigned depth) const {
-      return entered - served >= depth ? never : served_at[(entered - depth) % 64];
+    void enter() { ++unserved_; }
+    void serve(Cycle end) {
+      served_at_[next_] = end;
+      next_ = next_ + 1 == served_at_.size() ? 0 : next_ + 1;
+      --unserved_;
     }
+    Cycle room_at() const {
+      const size_t ahead = next_ + unserved_, depth = served_at_.size();
+      return unserved_ >= depth ? never : served_at_[ahead < depth ? ahead : ahead - depth];
+    }
+
+    Cycle port_free_at = 0;
+
+   private:
+    size_t next_ = 0, unserved_ = 0;
+    std::vector<Cycle> served_at_;
   };
 
   /// Looks up lines until all are done or one must wait. If all are done, gives the cycle at which its turn starts.

@@ -57,7 +57,10 @@ void Outstanding::sort_replies(Cycle until) {
   std::ranges::sort(replies_, std::greater());
   for (const std::uint64_t reply : replies_) {
     const Entry& entry = entries_[index_of(static_cast<Ticket>(reply))];
-    if (entry.first.wait != no_link) prefetch(&waits_[entry.first.wait]);
+    for (Link link = entry.first; link.wait != no_link; link = links_[link.next]) {
+      prefetch(&waits_[link.wait]);
+      if (link.next == no_link) break;
+    }
   }
 }
 

@@ -96,7 +96,7 @@ class Outstanding {
     Link first;
     bool is_read;
   };
-  struct Wait {
+  struct alignas(host_line_bytes) Wait {
     Hold hold;
     Cycle latency, end;
     int unmet;

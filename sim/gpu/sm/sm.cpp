@@ -17,8 +17,10 @@ WARPLINE_HOT_LOOP Cycle Sm::advance(Cycle until) {
   const std::span<Dispatcher* const> dispatchers = dispatchers_;
   // The other SMs have pushed this one out of the host's cache since its last window.
   for (const Dispatcher* dispatcher : dispatchers) prefetch(dispatcher, 3 * host_line_bytes);
-  outstanding_.sort_replies(until);
+  load_store_.prefetch_state();
   for (const Dispatcher* dispatcher : dispatchers) dispatcher->prefetch_state();
+  outstanding_.sort_replies(until);
+  for (const Dispatcher* dispatcher : dispatchers) dispatcher->prefetch_steps();
 
   // Nothing that is sent from here on can be answered before `until`.
   Cycle next_input = std::min(next_arrival(), outstanding_.next_reply());
