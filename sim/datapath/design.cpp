@@ -130,9 +130,9 @@ Design plan(const network::Network& network, const Config& config) {
     Count resident = 0;
     for (size_t i = 0; i < folds.size(); ++i)
       resident += folds[i].streams_weights ? 0 : weight_bytes(network.layers[i]);
-    if (resident == 0 || room == 0) {
+    if (resident == 0 || resident > room) {
       throw InputError(
-          fmt::format("even with its weights in DRAM the network needs {} on the chip, past the limit "
+          fmt::format("even with its large layers' weights in DRAM the network needs {} on the chip, past the limit "
                       "of {} that 'memory' sets",
                       format_quantity(needed, Unit::Bytes), format_quantity(config.memory, Unit::Bytes)));
     }

@@ -7,7 +7,7 @@
 namespace warpline::datapath {
 namespace {
 
-constexpr Count most_settling_frames = 256, most_dram_bytes = Count{1} << 38;
+constexpr Count most_settling_frames = 256, most_traced_words = 1 << 23, most_dram_bytes = Count{1} << 38;
 
 /// One pipeline under SystemC, with the measurements that are taken between its frames.
 class Bench {
@@ -149,7 +149,9 @@ Count fifo_words(const Design::Channel& channel, Count words) {
 }
 
 Timing simulate(const Design& design, const Config& config, Count frames) {
-  Timing timing{.traced_frames = std::min(frames, Timing::most_traced_frames)};
+  Count words = 0;
+  for (const Design::Channel& channel : design.channels) words += channel.values / channel.written;
+  Timing timing{.traced_frames = std::min({frames, Timing::most_traced_frames, ceil_div(most_traced_words, words)})};
   (design.uses_dram() ? run_every_frame : run_with_proof)(design, config, frames, timing);
   trace(design, config, timing);
   return timing;

@@ -185,6 +185,11 @@ TEST(Dram, StreamsWeightsThatDoNotFit) {
   expect_within(trial.timing.interval, results.number("dram_bytes") / 16, 5);
 }
 
+TEST(Dram, CannotHelpLayersSmallerThanTheirTiles) {
+  EXPECT_THAT(refusal([] { Trial("input: [100]\nlayers: [{dense: 100}, {dense: 100}]", {"memory=15000"}); }),
+              HasSubstr("'memory'"));
+}
+
 TEST(Deadlock, NamesTheCycleAndTheLeastCure) {
   const auto outcome = [](Count depth) -> std::string {
     try {
