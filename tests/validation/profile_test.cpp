@@ -59,7 +59,7 @@ TEST(Profiles, RefuseWhatCouldBeMisread) {
   EXPECT_EQ(refusal_of(headings + "0,k\n"), "ncu.csv:2: expected 3 fields, not 2");
   EXPECT_NE(refusal_of(headings + "0,k,\"1.234,567\"\n").find("expected a number"), std::string::npos);
   EXPECT_NE(refusal_of(headings + "0,k,n/a\n").find("collect gpc__cycles_elapsed.max"), std::string::npos);
-  EXPECT_NE(refusal_of("ID;Kernel Name\n0;k\n").find("separated by commas"), std::string::npos);
+  EXPECT_NE(refusal_of("ID;Kernel Name;Elapsed Cycles\n0;k;12.345\n").find("points may not group"), std::string::npos);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <sstream>
 
 #include "sim/core/bundled.h"
 #include "sim/core/files.h"
@@ -72,6 +73,14 @@ bool same_kernel(const Results& simulated, const Profile& measured) {
   return plain_kernel_name(simulated.text("name")) == measured.kernel || (symbol && symbol->str() == measured.kernel);
 }
 
+/// 24 for `12x2x1`.
+std::uint64_t elements(const std::string& shape) {
+  std::istringstream sizes(shape);
+  std::uint64_t product = 1;
+  for (std::uint64_t size = 0; sizes >> size; sizes.ignore(2, 'x')) product *= size;
+  return product;
+}
+
 /// A profile may leave out whole kernels, but not some launches of one: there would be no telling which.
 void compare_case(const Case& item, const exec::Setup& setup, std::list<Results>& rows) {
   auto next = item.launches.begin();
@@ -79,6 +88,11 @@ void compare_case(const Case& item, const exec::Setup& setup, std::list<Results>
   for (const Results& simulated : simulate(item.subject, setup)) {
     const auto matches = [&](const Case::Launch& launch) { return same_kernel(simulated, launch.measured); };
     if (next != item.launches.end() && matches(*next)) {
+      if (!next->measured.grid.empty() && elements(next->measured.grid) != elements(simulated.text("grid"))) {
+        throw InputError({item.subject.name},
+                         fmt::format("launch {} has the grid {}, but was measured with {}; use the same arguments",
+                                     number, simulated.text("grid"), next->measured.grid));
+      }
       if (next->wanted) rows.push_back(side_by_side(item, *next, number, simulated));
       ++next;
     } else if (std::ranges::any_of(item.launches, matches)) {

@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <sstream>
 
+#include "sim/core/files.h"
 #include "sim/exec/program.h"
 #include "sim/toolkit/tools.h"
 #include "sim/workload/kernel_workload.h"
@@ -24,6 +27,19 @@ std::vector<Profile> profile_whole_program(const Subject& subject) {
   std::vector<Profile> profiles = profile_program(words, profiled_runs, true);
   for (Profile& profile : profiles) profile.program = subject.name;
   return profiles;
+}
+
+/// `NAME.expected` beside `NAME.cu` is what a card printed. Reals may differ, since sums depend on their order.
+void check_output(std::filesystem::path source, const std::string& output) {
+  if (source.extension() != ".cu" || !exists(source.replace_extension("expected"))) return;
+  std::istringstream on_card(read_file(source)), simulated(output);
+  for (std::string wanted, got; on_card >> wanted; got.clear()) {
+    simulated >> got;
+    const bool close = wanted.find('.') != std::string::npos &&
+                       std::abs(std::strtod(got.c_str(), nullptr) / std::strtod(wanted.c_str(), nullptr) - 1) < 1e-4;
+    if (got != wanted && !close)
+      throw WorkFailure(fmt::format("the program printed '{}' where {} has '{}'", got, source.string(), wanted));
+  }
 }
 
 }  // namespace
@@ -52,6 +68,7 @@ std::list<Results> simulate(const Subject& subject, exec::Setup setup) {
       fmt::format("{} ended with status {}\n{}", subject.name, execution.exit_status(), execution.outcome.errors);
   if (execution.verdict == exec::Verdict::Refused) throw InputError(failure);
   if (execution.exit_status() != 0) throw WorkFailure(failure);
+  check_output(subject.program.front(), execution.outcome.output);
   return execution.results.has_list("kernels") ? execution.results.items("kernels") : std::list<Results>{};
 }
 

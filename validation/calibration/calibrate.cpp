@@ -207,7 +207,7 @@ void calibrate_l2(Draft& d) {
   d.fit("l2.slice_bandwidth", 1.3 * d["l2.read_sms/all"] / slices, Unit::BytesPerCycle, {"l2.read_sms/all"});
   d.fit("l2.requests_per_cycle", 32 * d["l2.random_all_sms/scatter_bypass4"] / slices, Unit::None,
         {"l2.random_all_sms/scatter_bypass4"});
-  d.fit("interconnect.max_merged", 4, Unit::None, {"l2.same_stream/one_sm_a_pair"});
+  d.fit("interconnect.max_merged", 4, Unit::None, {"l2.same_stream/all_sms"});
   if (partitions > 1)
     d.state("l2.far_bandwidth", typed(std::round(d["l2.read_sms/all"] / 4), Unit::BytesPerCycle), "assumed",
             "enough for half of all reads to be far");
@@ -240,7 +240,7 @@ void calibrate_dram(Draft& d) {
 void calibrate_launch(Draft& d) {
   d.state("launch.block_interval", "24", "assumed", "as on an H100");
   d.fit("launch.block_latency", d["launch.block_gap/4"] - 100, Unit::Cycles, {"launch.block_gap/4"});
-  d.fit("launch.warps_per_cycle", 1, Unit::None, {"launch.block_gap/32"});
+
   const bool profiled = d.has("profiler.stay/one_wave");
   d.fit("launch.overhead", 3500, Unit::Cycles,
         profiled ? Draft::Figures{"profiler.stay/one_wave", "profiler.short_loop"} : Draft::Figures{"launch.queued/1"});

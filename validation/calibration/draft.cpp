@@ -132,6 +132,7 @@ Results Draft::report() {
   Results results;
   std::list<Results>&found = results.list("parameters"), &unmeasured = results.list("unmeasured");
   for (const Parameter& parameter : resolve_gpu(settings())) {
+    if (parameter.key == "kind" || parameter.key.starts_with("memory.")) continue;
     const auto entry = std::ranges::find(entries_, parameter.key, &Entry::key);
     const bool stated = entry != entries_.end();
     Results& row = (stated && entry->origin == "measured" ? found : unmeasured).emplace_back();

@@ -14,8 +14,8 @@ namespace {
 
 using Fields = std::vector<std::string>;
 
-Fields split_fields(const std::string& line) {
-  const boost::tokenizer tokens(line, boost::escaped_list_separator<char>("", ",", "\""));
+Fields split_fields(const std::string& line, const char* separator) {
+  const boost::tokenizer tokens(line, boost::escaped_list_separator<char>("", separator, "\""));
   Fields fields(tokens.begin(), tokens.end());
   for (std::string& field : fields) boost::trim(field);
   return fields;
@@ -128,27 +128,31 @@ std::vector<Profile> parse_profiles(std::string_view csv, const std::string& sou
   Fields lines;
   boost::split(lines, boost::replace_all_copy(std::string(csv), "\r\n", "\n"), boost::is_any_of("\r\n"));
   std::optional<ProfileReader> reader;
+  const char* separator = nullptr;
   std::vector<Profile> profiles;
   Location where{source};
   for (const std::string& line : lines) {
     ++where.line;
-    const Fields fields = split_fields(line);
-    if (line.starts_with("==") || std::ranges::all_of(fields, &std::string::empty)) continue;
-    if (reader) {
-      reader->read(fields, where, profiles);
-    } else if (ProfileReader candidate(fields); candidate.found_headings()) {
-      reader = candidate;
+    if (line.starts_with("==") || line.find_first_not_of(",;\t \"") == std::string::npos) continue;
+    if (reader) reader->read(split_fields(line, separator), where, profiles);
+    for (const char* choice : {",", ";", "\t"}) {
+      if (reader) break;
+      if (ProfileReader candidate(split_fields(line, choice)); candidate.found_headings())
+        reader = candidate, separator = choice;
     }
   }
   if (profiles.empty()) {
     throw InputError({source},
-                     "holds no launches; expected UTF-8 text separated by commas, as 'ncu --csv' writes it, with "
+                     "holds no launches; expected UTF-8 text, as 'ncu --csv' writes it, with "
                      "the headings 'ID' and 'Kernel Name'");
   }
   for (const Profile& profile : profiles) {
     const auto cycles = profile.figures.find("cycles");
     if (cycles == profile.figures.end() || cycles->second == 0)
       throw InputError({source}, "has no cycles for " + profile.kernel + "; collect gpc__cycles_elapsed.max");
+    if (cycles->second != std::floor(cycles->second))
+      throw InputError({source},
+                       "has a fraction of a cycle for " + profile.kernel + "; points may not group thousands");
   }
   return profiles;
 }

@@ -54,10 +54,8 @@ INLINE Interval timed(const Arguments& a, Trip trip) {
 }
 
 INLINE void stamp(const Arguments& a, Interval interval, u32 sink) {
-  u64 nanoseconds;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
   Stamp* mine = static_cast<Stamp*>(__cvta_global_to_generic(a.stamps)) + grid_warp();
-  if (lane() == 0) *mine = {interval.start, interval.end, nanoseconds, sm(), sink};
+  if (lane() == 0) *mine = {interval.start, interval.end, sm(), sink};
 }
 
 template <int count, class Body>

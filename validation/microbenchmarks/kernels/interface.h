@@ -6,7 +6,7 @@ namespace warpline::validation {
 /// What one warp leaves behind; `sample` leaves one an access.
 struct Stamp {
   unsigned long long start, end;  ///< its SM's clock
-  unsigned long long nanoseconds;
+
   unsigned sm;
   unsigned sink;  ///< keeps the measured work alive
 };
