@@ -24,11 +24,11 @@ class WithToolkit : public ::testing::Test {
 
 /// The microbenchmarks of a simulated card, but for long ones that calibration does not read.
 Measurements measure_simulated(const Settings& card) {
-  const std::vector<std::string> unread{
-      "l2.capacity",    "l2.left",          "l2.word",    "l2.line",           "l2.4",       "l2.random_one",
-      "dram.wide",      "dram.load",        "dram.store", "dram.random_store", "dram.write", "dram.read_mib",
-      "tlb.",           "atomic.coalesced", "atomic.r",   "code.warm_all",     "code.cold",  "profiler.read",
-      "profiler.write", "pipe.mix",         "fence.all"};
+  const std::vector<std::string> unread{"l2.capacity",       "l2.left",        "l2.word",       "l2.4",
+                                        "l2.random_one",     "dram.wide",      "dram.load",     "dram.store",
+                                        "dram.random_store", "dram.write",     "dram.read_mib", "tlb.",
+                                        "atomic.coalesced",  "atomic.r",       "code.warm_all", "code.cold",
+                                        "profiler.read",     "profiler.write", "pipe.mix",      "fence.all"};
   Measurements measurements{gpu::describe_gpu(Parameters(card)), "none", "this toolkit", "simulated"};
   const Replay replay(measurements.card);
   for (const Microbenchmark& benchmark : replay.benchmarks())

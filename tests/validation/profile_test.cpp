@@ -7,7 +7,7 @@
 namespace warpline::validation {
 namespace {
 
-constexpr std::string_view details_page = R"(==PROF== Connected to process 7 (./demo)
+constexpr std::string_view details_page = R"csv(==PROF== Connected to process 7 (./demo)
 sum 12, of which "odd 5
 ==PROF== Disconnected from process 7
 "ID","Kernel Name","Block Size","Grid Size","Metric Name","Metric Unit","Metric Value","Rule Name"
@@ -15,7 +15,7 @@ sum 12, of which "odd 5
 "0","void demo::scale<4>(float *, int)","(256, 1, 1)","(12, 2, 1)","Duration","us","6.24"
 "0","void demo::scale<4>(float *, int)","(256, 1, 1)","(12, 2, 1)","","","","SOLBottleneck"
 "1","sum(int *)","(32, 1, 1)","(1, 1, 1)","gpc__cycles_elapsed.max","cycle","4200",
-)";
+)csv";
 
 std::string refusal_of(const std::string& csv) {
   return testing::refusal([&] { parse_profiles(csv, "ncu.csv"); });

@@ -120,7 +120,8 @@ void calibrate_issue(Draft& d) {
              : oldest_over_youngest < 0.95 ? "greedy-then-oldest"
                                            : "loose-round-robin",
              finishes);
-  d.fit("sm.pipes.branch.latency", 12, Unit::Cycles, {"branch.loop/1"});
+  d.fit("sm.pipes.branch.latency", 10, Unit::Cycles, {"branch.loop/1"});
+  d.fit("sm.reconvergence_latency", 15, Unit::Cycles, {"branch.taken/1"});
   d.state("sm.pipes.special_register.placement", "shared", "assumed", "one unit an SM");
   d.fit("sm.pipes.special_register.latency", 20, Unit::Cycles, {"special_register.loop/1"});
   const double arrival = std::max(1.0, (d["barrier.warps/32"] - d["barrier.warps/16"]) / 16);
@@ -204,13 +205,15 @@ void calibrate_l2(Draft& d) {
   port("interconnect.request_bandwidth", "l2.write_sms/1");
   port("interconnect.cluster_reply_bandwidth", "l2.read_cluster");
   port("interconnect.cluster_request_bandwidth", "l2.write_cluster");
-  d.fit("l2.slice_bandwidth", 1.3 * d["l2.read_sms/all"] / slices, Unit::BytesPerCycle, {"l2.read_sms/all"});
+  d.fit("l2.slice_bandwidth", 1.15 * d["l2.read_sms/all"] / slices, Unit::BytesPerCycle, {"l2.read_sms/all"});
   d.fit("l2.requests_per_cycle", 32 * d["l2.random_all_sms/scatter_bypass4"] / slices, Unit::None,
         {"l2.random_all_sms/scatter_bypass4"});
   d.fit("interconnect.max_merged", 4, Unit::None, {"l2.same_stream/all_sms"});
   if (partitions > 1)
-    d.state("l2.far_bandwidth", typed(std::round(d["l2.read_sms/all"] / 4), Unit::BytesPerCycle), "assumed",
-            "enough for half of all reads to be far");
+    d.fit("l2.far_bandwidth", 0.29 * d["l2.write_sms/all"], Unit::BytesPerCycle, {"l2.write_sms/all"});
+  const bool merges_writes = d["l2.one_line/stream_store4"] > 1.2 * d["l2.line_all_sms/stream_store4"];
+  d.state("interconnect.write_buffer", merges_writes ? "16" : "0", "assumed",
+          "if stores to one line outrun those to many");
   d.fit("l2.atomics_per_cycle", 1, Unit::None, {"atomic.one_line/reduce_int"});
   d.fit("l2.float_atomic_latency", 3, Unit::Cycles, {"atomic.one_word/reduce_float"});
   d.fit("sm.load_store.fence_latency", d["fence.latency/fence_device"], Unit::Cycles, {"fence.latency/fence_device"});
@@ -234,17 +237,17 @@ void calibrate_dram(Draft& d) {
   d.fit("dram.efficiency", 0.99, Unit::Fraction, {"dram.read/16_bytes"});
   d.fit("dram.activate_interval", 0.9 * channels / d["dram.random_load4_bytes/64"], Unit::Cycles,
         {"dram.random_load4_bytes/64"});
-  d.fit("dram.turnaround", 10 * nanosecond, Unit::Cycles, {"dram.reads_in_8/4"});
+  d.fit("dram.turnaround", 18 * nanosecond, Unit::Cycles, {"dram.reads_in_8/4"});
 }
 
 void calibrate_launch(Draft& d) {
   d.state("launch.block_interval", "24", "assumed", "as on an H100");
-  d.fit("launch.block_latency", d["launch.block_gap/4"] - 100, Unit::Cycles, {"launch.block_gap/4"});
+  d.fit("launch.block_latency", d["launch.block_gap/4"] - 160, Unit::Cycles, {"launch.block_gap/4"});
 
   const bool profiled = d.has("profiler.stay/one_wave");
   d.fit("launch.overhead", 3500, Unit::Cycles,
         profiled ? Draft::Figures{"profiler.stay/one_wave", "profiler.short_loop"} : Draft::Figures{"launch.queued/1"});
-  d.fit("launch.blocks_per_cycle", 0.85, Unit::None,
+  d.fit("launch.blocks_per_cycle", 0.8, Unit::None,
         {profiled ? "profiler.empty/hundred_waves" : "launch.hundred_waves/256"});
   const std::string small = "link.to_device_kib/4", large = "link.to_device_kib/16384";
   d.fit("host_link.bandwidth", 16384.0 * kib / d[large] * 1e9, Unit::BytesPerSecond, {large});
