@@ -84,6 +84,8 @@ void calibrate_pipes(Draft& d) {
   fixed_latency(gpu::Pipe::Alu, "alu");
   lanes("sm.pipes.multiply.lanes", "imad");
   fixed_latency(gpu::Pipe::Multiply, "imad");
+  const double wide_stall = d["pipe.one_warp/imad_wide"] - dispatchers * d["pipe.interval/imad_wide"];
+  d.read_off("sm.wide_multiply_stall", typed(std::max(0.0, std::round(wide_stall))), {"pipe.one_warp/imad_wide"});
   lanes("sm.pipes.fp16.lanes", "fp16");
   lanes("sm.pipes.fp64.lanes", "fp64");
   d.fit("sm.pipes.fp64.latency", 8, Unit::Cycles, {"pipe.latency/fp64"});
@@ -122,6 +124,7 @@ void calibrate_issue(Draft& d) {
              finishes);
   d.fit("sm.pipes.branch.latency", 10, Unit::Cycles, {"branch.loop/1"});
   d.fit("sm.reconvergence_latency", 15, Unit::Cycles, {"branch.taken/1"});
+  d.fit("sm.jump_bubble", 1, Unit::Cycles, {"branch.loop/32"});
   d.state("sm.pipes.special_register.placement", "shared", "assumed", "one unit an SM");
   d.fit("sm.pipes.special_register.latency", 20, Unit::Cycles, {"special_register.loop/1"});
   const double arrival = std::max(1.0, (d["barrier.warps/32"] - d["barrier.warps/16"]) / 16);
@@ -169,8 +172,7 @@ void calibrate_load_store(Draft& d, const Measurements& measurements) {
              {"l1.capacity_kib/64", "l1.capacity_kib/384"});
   d.state("l1.carve_out_step", "32 KiB", "assumed", "the usual step");
   d.fit("l1.latency", d["l1.latency/load4"] - 5, Unit::Cycles, {"l1.latency/load4"});
-  d.read_off("l1.lines_per_cycle", typed(std::ceil(3200 / std::round(d["l1.lane_stride/1028"])) / 100),
-             {"l1.lane_stride/1028"});
+  d.fit("l1.lines_per_cycle", 3.3, Unit::None, {"l1.random_words"});
   d.read_off("l1.allocate_on_write", d["l1.load_after_store/absent"] < half_miss ? "true" : "false",
              {"l1.load_after_store/absent"});
   d.fit("l1.max_misses", 1536, Unit::None, {"l1.sector_misses_warps/32"});
@@ -212,7 +214,7 @@ void calibrate_l2(Draft& d) {
   if (partitions > 1)
     d.fit("l2.far_bandwidth", 0.29 * d["l2.write_sms/all"], Unit::BytesPerCycle, {"l2.write_sms/all"});
   const bool merges_writes = d["l2.one_line/stream_store4"] > 1.2 * d["l2.line_all_sms/stream_store4"];
-  d.state("interconnect.write_buffer", merges_writes ? "16" : "0", "assumed",
+  d.state("interconnect.write_buffer", merges_writes ? "24" : "0", "assumed",
           "if stores to one line outrun those to many");
   d.fit("l2.atomics_per_cycle", 1, Unit::None, {"atomic.one_line/reduce_int"});
   d.fit("l2.float_atomic_latency", 3, Unit::Cycles, {"atomic.one_word/reduce_float"});
