@@ -1,109 +1,115 @@
+# Made by 'warpline calibrate' from microbenchmarks run under CUDA 13.0 and nvcc 13.0.88.
 format: 1
 kind: gpu
-name: NVIDIA H100 80GB HBM3
-description: H100 SXM5 (Hopper), 132 SMs and HBM3
-checked: true
-compute_capability: {measured: 9.0}
-clock: {measured: 1980 MHz}
+name: {measured: "NVIDIA H100 80GB HBM3", source: "reported by the driver"}
+description: {measured: "NVIDIA H100 80GB HBM3, 132 SMs, calibrated", source: "reported by the driver"}
+checked: {measured: true, source: "calibrated on the card"}
+compute_capability: {measured: 9.0, source: "reported by the driver"}
+clock: {measured: 1.979 GHz, source: "read off launch.clock"}
 
-sm:
-  count: {measured: 132}
-  warp_slots: {measured: 64}
-  max_blocks: {measured: 32}
-  registers: {measured: 65536}
-  register_banks: {measured: 2}
-  dependences: {published: control-bits}
-  reconvergence_latency: 15
-  wide_multiply_stall: 2
-  jump_bubble: 1
-  dispatchers:
-    count: {measured: 4}
-    lanes: {measured: 32}
-    policy: {measured: greedy-then-youngest}
-  pipes:
-    fp32: {latency: {measured: 4}}
-    alu: {lanes: {measured: 16}, latency: {measured: 4}}
-    multiply: {lanes: {measured: 16}, latency: {measured: 4}}
-    fp16: {lanes: {measured: 32}}
-    fp64: {lanes: {measured: 16}, latency: {measured: 8}}
-    special: {lanes: {measured: 4}, latency: {measured: 17}}
-    uniform: {lanes: 32}
-    branch: {latency: 10}
-    barrier: {lanes: {measured: 16}, latency: {measured: 11}}
-    special_register: {lanes: {measured: 16}, latency: 23, placement: shared}
-    constant: {lanes: {measured: 16}, latency: {measured: 29}, placement: shared}
-    tensor:
-      fp16_macs: {measured: 512}
-      tf32_macs: {measured: 256}
-      fp64_macs: {measured: 18.3}
-      int8_macs: {measured: 1024}
-      overhead: {measured: 2}
-      latency: 10
-  shared:
-    size: {measured: 228 KiB}
-    max_per_block: {measured: 227 KiB}
-    reserved: {measured: 1 KiB}
-    latency: {measured: 23}
-    atomic_cycles: {measured: 1}
-  load_store:
-    dispatch_cycles: {measured: 4}
-    operand_cycles: {measured: 2}
-    operand_latency: 7
-    conflict_latency: {measured: 2}
-    shuffle_latency: {measured: 24}
-    fence_latency: {measured: 670}
+sm.count: {measured: 132, source: "reported by the driver"}
+sm.warp_slots: {measured: 64, source: "reported by the driver"}
+sm.max_blocks: {measured: 32, source: "reported by the driver"}
+sm.max_block_threads: {measured: 1024, source: "reported by the driver"}
+sm.registers: {measured: 65536, source: "reported by the driver"}
+sm.register_banks: {measured: 2, source: "read off registers.banks/same, registers.banks/reused"}
+sm.reconvergence_latency: {measured: 15, source: "fitted to branch.taken/1"}
+sm.wide_multiply_stall: {measured: 2, source: "read off pipe.one_warp/imad_wide"}
+sm.jump_bubble: {measured: 1, source: "fitted to branch.loop/32"}
+sm.dispatchers.count: {published: 4, source: "CUDA C++ Programming Guide"}
+sm.dispatchers.lanes: {measured: 32, source: "read off pipe.interval/fp32"}
+sm.dispatchers.policy: {measured: greedy-then-youngest, source: "read off issue.finish/rate_fp32:warp0, issue.finish/rate_fp32:warp28"}
+sm.pipes.fp32.latency: {measured: 4, source: "read off pipe.latency/fp32"}
+sm.pipes.alu.lanes: {measured: 16, source: "read off pipe.interval/alu"}
+sm.pipes.alu.latency: {measured: 4, source: "read off pipe.latency/alu"}
+sm.pipes.multiply.lanes: {measured: 16, source: "read off pipe.interval/imad"}
+sm.pipes.multiply.latency: {measured: 4, source: "read off pipe.latency/imad"}
+sm.pipes.fp16.lanes: {measured: 32, source: "read off pipe.interval/fp16"}
+sm.pipes.fp64.lanes: {measured: 16, source: "read off pipe.interval/fp64"}
+sm.pipes.fp64.latency: {measured: 8, source: "fitted to pipe.latency/fp64"}
+sm.pipes.special.lanes: {measured: 4, source: "read off pipe.interval/special"}
+sm.pipes.special.latency: {measured: 17, source: "fitted to pipe.latency/special"}
+sm.pipes.uniform.lanes: {assumed: 32, source: "one instruction a cycle"}
+sm.pipes.branch.latency: {measured: 10, source: "fitted to branch.loop/1"}
+sm.pipes.barrier.lanes: {measured: 16, source: "read off barrier.warps/16, barrier.warps/32"}
+sm.pipes.barrier.latency: {measured: 12, source: "fitted to barrier.warps/4, barrier.warps/8"}
+sm.pipes.special_register.latency: {measured: 23, source: "fitted to special_register.loop/1"}
+sm.pipes.special_register.placement: {assumed: shared, source: "one unit an SM"}
+sm.pipes.constant.lanes: {measured: 16, source: "read off constant.addresses/8"}
+sm.pipes.constant.latency: {measured: 28, source: "fitted to constant.latency_kib/2"}
+sm.pipes.constant.placement: {assumed: shared, source: "one constant cache an SM"}
+sm.pipes.tensor.fp16_macs: {measured: 512, source: "read off pipe.interval/mma_fp16_k16"}
+sm.pipes.tensor.tf32_macs: {measured: 256, source: "read off pipe.interval/mma_tf32_k8"}
+sm.pipes.tensor.fp64_macs: {measured: 18.3, source: "read off pipe.interval/mma_fp64_k4"}
+sm.pipes.tensor.int8_macs: {measured: 1024, source: "read off pipe.interval/mma_int8_k32"}
+sm.pipes.tensor.overhead: {measured: 2, source: "read off pipe.interval/mma_fp16_k8"}
+sm.pipes.tensor.latency: {measured: 10, source: "fitted to pipe.latency/mma_fp16_k16"}
+sm.shared.size: {measured: 228 KiB, source: "reported by the driver"}
+sm.shared.max_per_block: {measured: 227 KiB, source: "reported by the driver"}
+sm.shared.reserved: {measured: 1 KiB, source: "reported by the driver"}
+sm.shared.latency: {measured: 23, source: "fitted to shared.latency/load4"}
+sm.shared.pass_cycles: {measured: 1, source: "read off shared.load4_stride/8"}
+sm.shared.atomic_cycles: {measured: 1, source: "read off shared.add_stride/8"}
+sm.load_store.dispatch_cycles: {measured: 4, source: "read off shared.latency/store4"}
+sm.load_store.operand_cycles: {measured: 2, source: "read off shared.latency/store4, shared.latency/store16"}
+sm.load_store.conflict_latency: {measured: 2, source: "read off shared.conflict_latency/8, shared.conflict_latency/32"}
+sm.load_store.operand_latency: {assumed: 7, source: "less than a load's published 9 to 11, which include sending"}
+sm.load_store.shuffle_latency: {measured: 24, source: "fitted to pipe.latency/shuffle"}
+sm.load_store.fence_latency: {measured: 656, source: "fitted to fence.latency/fence_device"}
 
-launch:
-  overhead: 3700
-  block_latency: 340
-  block_interval: {measured: 24}
-  blocks_per_cycle: {measured: 0.78}
+launch.overhead: {measured: 3743, source: "fitted to profiler.stay/one_wave, profiler.short_loop"}
+launch.block_latency: {measured: 333, source: "fitted to launch.block_gap/4"}
+launch.block_interval: {assumed: 24, source: "as on an H100"}
+launch.blocks_per_cycle: {measured: 0.788, source: "fitted to profiler.empty/hundred_waves"}
 
-l1:
-  size: {measured: 248 KiB}
-  carve_out_step: {measured: 32 KiB}
-  latency: {measured: 32}
-  lines_per_cycle: {measured: 3.3}
-  max_misses: 1536
-fetch:
-  code_size: {measured: 32 KiB}
-  size: {measured: 128 KiB}
-  latency: {measured: 68}
-  line_cycles: {measured: 18}
-interconnect:
-  latency: 70
-  clusters: {measured: 8}
-  max_merged: 4
-  write_buffer: 24
-  request_bandwidth: {measured: 30.5 B/cycle}
-  reply_bandwidth: {measured: 107 B/cycle}
-  cluster_request_bandwidth: {measured: 326 B/cycle}
-  cluster_reply_bandwidth: {measured: 485 B/cycle}
-l2:
-  size: {measured: 50 MiB}
-  slices: 80
-  partitions: {measured: 2}
-  fetch: {measured: 64}
-  latency: 114
-  slice_bandwidth: 56 B/cycle
-  requests_per_cycle: 0.87
-  atomics_per_cycle: 0.85
-  float_atomic_latency: {measured: 3.2}
-  far_latency: {measured: 195}
-  far_bandwidth: 600 B/cycle
-dram:
-  size: {measured: 85017493504}
-  bandwidth: {published: 3352 GB/s}
-  bus_bits: {measured: 5120}
-  efficiency: 1
-  channels: {published: 80}
-  banks: 128
-  latency: 268
-  row_miss_latency: 55
-  row_cycle: 90
-  activate_interval: 4.9
-  refresh_interval: 3.9 us
-  refresh_time: 450
-  turnaround: 38
-  write_batch: 128
-host_link: {bandwidth: {measured: 54 GB/s}, latency: {measured: 4 us}, copy_engines: {measured: 3}}
+l1.size: {measured: 248 KiB, source: "read off l1.capacity_kib/64, l1.capacity_kib/384"}
+l1.carve_out_step: {assumed: 32 KiB, source: "the usual step"}
+l1.latency: {measured: 31, source: "fitted to l1.latency/load4"}
+l1.lines_per_cycle: {measured: 2.95, source: "fitted to l1.random_words"}
+l1.max_misses: {measured: 711, source: "fitted to l1.sector_misses_warps/32"}
+l1.allocate_on_write: {measured: true, source: "read off l1.load_after_store/absent"}
+
+fetch.code_size: {measured: 32 KiB, source: "read off code.warm_kib/8, code.warm_kib/64"}
+fetch.size: {measured: 128 KiB, source: "read off code.warm_kib/64, code.warm_kib/256"}
+fetch.latency: {measured: 66, source: "fitted to constant.latency_kib/8"}
+fetch.line_cycles: {measured: 16, source: "fitted to code.warm_kib/64"}
+
+interconnect.latency: {assumed: 73, source: "half of an L2 hit is travel"}
+interconnect.write_buffer: {assumed: 24, source: "if stores to one line outrun those to many"}
+interconnect.max_merged: {measured: 24, source: "fitted to l2.same_stream/all_sms"}
+interconnect.request_bandwidth: {measured: 32.13 B/cycle, source: "fitted to l2.write_sms/1"}
+interconnect.reply_bandwidth: {measured: 114 B/cycle, source: "fitted to l2.read_sms/1"}
+interconnect.clusters: {measured: 8, source: "read off l2.read_cluster:sms"}
+interconnect.cluster_request_bandwidth: {measured: 339.8 B/cycle, source: "fitted to l2.write_cluster"}
+interconnect.cluster_reply_bandwidth: {measured: 498.9 B/cycle, source: "fitted to l2.read_cluster"}
+
+l2.size: {measured: 50 MiB, source: "reported by the driver"}
+l2.slices: {assumed: 80, source: "in proportion to the memory bus"}
+l2.partitions: {measured: 2, source: "read off l2.samples/atomic"}
+l2.fetch: {measured: 64 B, source: "read off dram.fetch_step/32, dram.fetch_step/64"}
+l2.latency: {measured: 109, source: "fitted to l2.latency/all_sms"}
+l2.slice_bandwidth: {measured: 49.37 B/cycle, source: "fitted to l2.read_sms/all"}
+l2.requests_per_cycle: {measured: 0.947, source: "fitted to l2.random_all_sms/scatter_bypass4"}
+l2.float_atomic_latency: {measured: 3.18, source: "fitted to atomic.one_word/reduce_float"}
+l2.atomics_per_cycle: {measured: 0.893, source: "fitted to atomic.one_line/reduce_int"}
+l2.far_latency: {measured: 200, source: "fitted to l2.samples/atomic"}
+l2.far_bandwidth: {measured: 615.8 B/cycle, source: "fitted to l2.write_sms/all"}
+
+dram.size: {measured: 81079 MiB, source: "reported by the driver"}
+dram.bandwidth: {measured: 3.352 TB/s, source: "reported by the driver"}
+dram.efficiency: {measured: 100.0%, source: "fitted to dram.read/16_bytes"}
+dram.channels: {assumed: 80, source: "usual for HBM"}
+dram.banks: {assumed: 128, source: "usual for HBM"}
+dram.latency: {measured: 243, source: "fitted to dram.latency"}
+dram.row_miss_latency: {assumed: 55, source: "usual for HBM"}
+dram.row_cycle: {assumed: 89, source: "usual for HBM"}
+dram.activate_interval: {measured: 5, source: "fitted to dram.random_load4_bytes/64"}
+dram.refresh_interval: {assumed: 3.9 us, source: "usual for HBM"}
+dram.refresh_time: {assumed: 455, source: "usual for HBM"}
+dram.turnaround: {measured: 37, source: "fitted to dram.reads_in_8/4"}
+dram.write_batch: {assumed: 128, source: "usual for HBM"}
+dram.bus_bits: {measured: 5120, source: "reported by the driver"}
+
+host_link.bandwidth: {measured: 47.05 GB/s, source: "fitted to link.to_device_kib/16384"}
+host_link.latency: {measured: 11037, source: "fitted to link.to_device_kib/4"}
+host_link.copy_engines: {measured: 3, source: "reported by the driver"}

@@ -1,11 +1,115 @@
+# Made by 'warpline calibrate' from microbenchmarks run under CUDA 13.0 and nvcc 13.0.88.
 format: 1
-extends: h100
-name: NVIDIA H200
-description: H200 SXM (Hopper), 132 SMs and HBM3e
-checked: false
-l2: {size: {published: 60 MiB}, slices: 96}
-dram:
-  size: {published: 140 GiB}
-  bandwidth: {published: 4814 GB/s}
-  bus_bits: {published: 6016}
-  channels: 94
+kind: gpu
+name: {measured: "NVIDIA H200", source: "reported by the driver"}
+description: {measured: "NVIDIA H200, 132 SMs, calibrated", source: "reported by the driver"}
+checked: {measured: true, source: "calibrated on the card"}
+compute_capability: {measured: 9.0, source: "reported by the driver"}
+clock: {measured: 1.976 GHz, source: "read off launch.clock"}
+
+sm.count: {measured: 132, source: "reported by the driver"}
+sm.warp_slots: {measured: 64, source: "reported by the driver"}
+sm.max_blocks: {measured: 32, source: "reported by the driver"}
+sm.max_block_threads: {measured: 1024, source: "reported by the driver"}
+sm.registers: {measured: 65536, source: "reported by the driver"}
+sm.register_banks: {measured: 2, source: "read off registers.banks/same, registers.banks/reused"}
+sm.reconvergence_latency: {measured: 15, source: "fitted to branch.taken/1"}
+sm.wide_multiply_stall: {measured: 2, source: "read off pipe.one_warp/imad_wide"}
+sm.jump_bubble: {measured: 1, source: "fitted to branch.loop/32"}
+sm.dispatchers.count: {published: 4, source: "CUDA C++ Programming Guide"}
+sm.dispatchers.lanes: {measured: 32, source: "read off pipe.interval/fp32"}
+sm.dispatchers.policy: {measured: greedy-then-youngest, source: "read off issue.finish/rate_fp32:warp0, issue.finish/rate_fp32:warp28"}
+sm.pipes.fp32.latency: {measured: 4, source: "read off pipe.latency/fp32"}
+sm.pipes.alu.lanes: {measured: 16, source: "read off pipe.interval/alu"}
+sm.pipes.alu.latency: {measured: 4, source: "read off pipe.latency/alu"}
+sm.pipes.multiply.lanes: {measured: 16, source: "read off pipe.interval/imad"}
+sm.pipes.multiply.latency: {measured: 4, source: "read off pipe.latency/imad"}
+sm.pipes.fp16.lanes: {measured: 32, source: "read off pipe.interval/fp16"}
+sm.pipes.fp64.lanes: {measured: 16, source: "read off pipe.interval/fp64"}
+sm.pipes.fp64.latency: {measured: 8, source: "fitted to pipe.latency/fp64"}
+sm.pipes.special.lanes: {measured: 4, source: "read off pipe.interval/special"}
+sm.pipes.special.latency: {measured: 17, source: "fitted to pipe.latency/special"}
+sm.pipes.uniform.lanes: {assumed: 32, source: "one instruction a cycle"}
+sm.pipes.branch.latency: {measured: 10, source: "fitted to branch.loop/1"}
+sm.pipes.barrier.lanes: {measured: 16, source: "read off barrier.warps/16, barrier.warps/32"}
+sm.pipes.barrier.latency: {measured: 12, source: "fitted to barrier.warps/4, barrier.warps/8"}
+sm.pipes.special_register.latency: {measured: 23, source: "fitted to special_register.loop/1"}
+sm.pipes.special_register.placement: {assumed: shared, source: "one unit an SM"}
+sm.pipes.constant.lanes: {measured: 16, source: "read off constant.addresses/8"}
+sm.pipes.constant.latency: {measured: 28, source: "fitted to constant.latency_kib/2"}
+sm.pipes.constant.placement: {assumed: shared, source: "one constant cache an SM"}
+sm.pipes.tensor.fp16_macs: {measured: 512, source: "read off pipe.interval/mma_fp16_k16"}
+sm.pipes.tensor.tf32_macs: {measured: 256, source: "read off pipe.interval/mma_tf32_k8"}
+sm.pipes.tensor.fp64_macs: {measured: 18.3, source: "read off pipe.interval/mma_fp64_k4"}
+sm.pipes.tensor.int8_macs: {measured: 1024, source: "read off pipe.interval/mma_int8_k32"}
+sm.pipes.tensor.overhead: {measured: 2, source: "read off pipe.interval/mma_fp16_k8"}
+sm.pipes.tensor.latency: {measured: 10, source: "fitted to pipe.latency/mma_fp16_k16"}
+sm.shared.size: {measured: 228 KiB, source: "reported by the driver"}
+sm.shared.max_per_block: {measured: 227 KiB, source: "reported by the driver"}
+sm.shared.reserved: {measured: 1 KiB, source: "reported by the driver"}
+sm.shared.latency: {measured: 23, source: "fitted to shared.latency/load4"}
+sm.shared.pass_cycles: {measured: 1, source: "read off shared.load4_stride/8"}
+sm.shared.atomic_cycles: {measured: 1, source: "read off shared.add_stride/8"}
+sm.load_store.dispatch_cycles: {measured: 4, source: "read off shared.latency/store4"}
+sm.load_store.operand_cycles: {measured: 2, source: "read off shared.latency/store4, shared.latency/store16"}
+sm.load_store.conflict_latency: {measured: 2, source: "read off shared.conflict_latency/8, shared.conflict_latency/32"}
+sm.load_store.operand_latency: {assumed: 7, source: "less than a load's published 9 to 11, which include sending"}
+sm.load_store.shuffle_latency: {measured: 24, source: "fitted to pipe.latency/shuffle"}
+sm.load_store.fence_latency: {measured: 256, source: "fitted to fence.latency/fence_device"}
+
+launch.overhead: {measured: 2524, source: "fitted to profiler.stay/one_wave, profiler.short_loop"}
+launch.block_latency: {measured: 331, source: "fitted to launch.block_gap/4"}
+launch.block_interval: {assumed: 24, source: "as on an H100"}
+launch.blocks_per_cycle: {measured: 0.795, source: "fitted to profiler.empty/hundred_waves"}
+
+l1.size: {measured: 248 KiB, source: "read off l1.capacity_kib/64, l1.capacity_kib/384"}
+l1.carve_out_step: {assumed: 32 KiB, source: "the usual step"}
+l1.latency: {measured: 31, source: "fitted to l1.latency/load4"}
+l1.lines_per_cycle: {measured: 2.95, source: "fitted to l1.random_words"}
+l1.max_misses: {measured: 1536, source: "fitted to l1.sector_misses_warps/32"}
+l1.allocate_on_write: {measured: true, source: "read off l1.load_after_store/absent"}
+
+fetch.code_size: {measured: 32 KiB, source: "read off code.warm_kib/8, code.warm_kib/64"}
+fetch.size: {measured: 128 KiB, source: "read off code.warm_kib/64, code.warm_kib/256"}
+fetch.latency: {measured: 70, source: "fitted to constant.latency_kib/8"}
+fetch.line_cycles: {measured: 18, source: "fitted to code.warm_kib/64"}
+
+interconnect.latency: {assumed: 73, source: "half of an L2 hit is travel"}
+interconnect.write_buffer: {assumed: 24, source: "if stores to one line outrun those to many"}
+interconnect.max_merged: {measured: 26, source: "fitted to l2.same_stream/all_sms"}
+interconnect.request_bandwidth: {measured: 31.49 B/cycle, source: "fitted to l2.write_sms/1"}
+interconnect.reply_bandwidth: {measured: 117 B/cycle, source: "fitted to l2.read_sms/1"}
+interconnect.clusters: {measured: 8, source: "read off l2.read_cluster:sms"}
+interconnect.cluster_request_bandwidth: {measured: 374.1 B/cycle, source: "fitted to l2.write_cluster"}
+interconnect.cluster_reply_bandwidth: {measured: 631.8 B/cycle, source: "fitted to l2.read_cluster"}
+
+l2.size: {measured: 60 MiB, source: "reported by the driver"}
+l2.slices: {assumed: 94, source: "in proportion to the memory bus"}
+l2.partitions: {measured: 2, source: "read off l2.samples/atomic"}
+l2.fetch: {measured: 64 B, source: "read off dram.fetch_step/32, dram.fetch_step/64"}
+l2.latency: {measured: 110, source: "fitted to l2.latency/all_sms"}
+l2.slice_bandwidth: {measured: 50.2 B/cycle, source: "fitted to l2.read_sms/all"}
+l2.requests_per_cycle: {measured: 0.948, source: "fitted to l2.random_all_sms/scatter_bypass4"}
+l2.float_atomic_latency: {measured: 3.17, source: "fitted to atomic.one_word/reduce_float"}
+l2.atomics_per_cycle: {measured: 0.905, source: "fitted to atomic.one_line/reduce_int"}
+l2.far_latency: {measured: 200, source: "fitted to l2.samples/atomic"}
+l2.far_bandwidth: {measured: 702.7 B/cycle, source: "fitted to l2.write_sms/all"}
+
+dram.size: {measured: 146591680 KiB, source: "reported by the driver"}
+dram.bandwidth: {measured: 4.814 TB/s, source: "reported by the driver"}
+dram.efficiency: {measured: 99.8%, source: "fitted to dram.read/16_bytes"}
+dram.channels: {assumed: 94, source: "usual for HBM"}
+dram.banks: {assumed: 128, source: "usual for HBM"}
+dram.latency: {measured: 216, source: "fitted to dram.latency"}
+dram.row_miss_latency: {assumed: 55, source: "usual for HBM"}
+dram.row_cycle: {assumed: 89, source: "usual for HBM"}
+dram.activate_interval: {measured: 5.06, source: "fitted to dram.random_load4_bytes/64"}
+dram.refresh_interval: {assumed: 3.9 us, source: "usual for HBM"}
+dram.refresh_time: {assumed: 454, source: "usual for HBM"}
+dram.turnaround: {measured: 31, source: "fitted to dram.reads_in_8/4"}
+dram.write_batch: {assumed: 128, source: "usual for HBM"}
+dram.bus_bits: {measured: 6016, source: "reported by the driver"}
+
+host_link.bandwidth: {measured: 54.31 GB/s, source: "fitted to link.to_device_kib/16384"}
+host_link.latency: {measured: 14331, source: "fitted to link.to_device_kib/4"}
+host_link.copy_engines: {measured: 3, source: "reported by the driver"}
