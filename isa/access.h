@@ -18,9 +18,17 @@ struct Access {
   std::array<std::uint32_t, warp_size> offset{};    ///< shared, local and constant lanes; constant: bank << 16 | offset
   std::array<std::uint64_t, warp_size> physical{};  ///< global lanes
 
+  /// Of a bulk copy, whose one global lane gives its start and whose one shared lane, if any, its mbarrier.
+  std::uint32_t bulk_bytes = 0;
+
   void clear() {
     global_lanes = shared_lanes = local_lanes = constant_lanes = 0;
     global_pattern = offset_pattern = Pattern::Scattered;
+  }
+
+  std::uint32_t offset_of(int lane, unsigned bytes) const {
+    if (offset_pattern == Pattern::Scattered) return offset[lane];
+    return offset[0] + (offset_pattern == Pattern::Contiguous ? lane * bytes : 0);
   }
 
   std::uint64_t physical_of(int lane, unsigned bytes) const {

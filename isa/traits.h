@@ -83,6 +83,7 @@ struct Traits {
   bool timed = false;
   /// Its result can change while memory does not: a clock, or a barrier's reduction.
   bool reads_outside_memory = false;
+  bool reconverges = false;               ///< BSYNC
   std::vector<RegisterId> reads, writes;  ///< the guard and every word of wide operands included
   /// The first vector register in source slots A, B and C, for banks and reuse.
   std::array<std::uint8_t, 3> source_slots{no_register, no_register, no_register};
@@ -97,6 +98,9 @@ struct Traits {
   bool floating_point = false;    ///< of an atomic
   bool counts_lanes = false;      ///< ATOMS.POPC.INC: lanes with one address make one update
   bool follows_copies = false;    ///< ARRIVES: takes effect once this warp's earlier copies are complete
+  bool polls_mbarrier = false;    ///< SYNCS.PHASECHK
+  bool is_bulk = false;           ///< UBLKCP
+  bool copies_out = false;        ///< a bulk copy from shared to global memory
 
   TensorInput tensor_input = TensorInput::None;  ///< bf16 counts as Fp16, fp8 as Int8
   std::uint32_t tensor_macs = 0;                 ///< m x n x k

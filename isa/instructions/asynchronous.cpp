@@ -153,6 +153,7 @@ Handler decode_mbarrier(Decoder& d) {
     d.result(2);
   } else {
     d.take("TRYWAIT");
+    d.traits.polls_mbarrier = true;
     d.predicate_result();
   }
   form.address = take_address(d, Space::Shared);
@@ -194,18 +195,14 @@ void copy_bulk(Registers& r, const Operation& op, LaneMask lanes) {
                 access);
     return access.places[lane];
   };
-  // The record of the access has room for 32 places, so it shows pieces spread evenly over the copy.
-  Access record;
-  record.clear();
+  Access record{
+      .global_lanes = bytes != 0, .shared_lanes = ToShared, .offset = {shared[ToShared][lane]}, .bulk_bytes = bytes};
   for (std::uint32_t at = 0; at < bytes; at += unit) {
     std::byte* near = place(Space::Shared, unit, ToShared, std::uint64_t{shared[0][lane]} + at);
     std::byte* far = place(Space::Global, unit, !ToShared, global + at);
     settle_queue(w, unit);
     std::memcpy(ToShared ? near : far, ToShared ? far : near, unit);
-    const std::uint32_t piece = std::uint64_t{at} * warp_size / bytes;
-    record.physical[piece] = w.accessed.physical[lane];
-    record.offset[piece] = w.accessed.offset[lane];
-    record.global_lanes = record.shared_lanes |= 1U << piece;
+    if (at == 0) record.physical[0] = w.accessed.physical[lane];
   }
   if (ToShared) update_mbarrier(place(Space::Shared, 8, true, shared[1][lane]), 0, -bytes);
   w.accessed = record;
@@ -222,7 +219,9 @@ Handler decode_copy_bulk(Decoder& d) {
   d.source();
   if (d.remaining() > 0 && d.peek().descriptor) d.take_operand();  // a cache hint
   finish_memory_form(d, {.space = Space::Global, .bytes = 16}, Work::AsyncCopy);
-  d.traits.timed = d.traits.bypasses_l1 = true;
+  d.traits.timed = d.traits.bypasses_l1 = d.traits.is_bulk = true;
+  d.traits.follows_copies = to_shared;
+  d.traits.copies_out = !to_shared;
   return to_shared ? copy_bulk<true> : copy_bulk<false>;
 }
 

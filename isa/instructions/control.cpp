@@ -192,6 +192,7 @@ template <Handler Run>
 Handler decode_convergence(Decoder& d) {
   begin_control(d);
   d.operation.fields[0] = take_convergence_barrier(d);
+  d.traits.reconverges = Run == wait_at_barrier;
   if (Run == join_barrier && d.remaining() > 0) take_target(d);  // Where the paths should meet: only a hint.
   return Run;
 }

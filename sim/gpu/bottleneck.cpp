@@ -55,6 +55,9 @@ std::vector<Utilisation> utilisations(const GpuConfig& config, const KernelRun& 
   add("l2_atomics", "the L2's atomic units", double(traffic.atomic_passes),
       config.l2.atomics_per_cycle * config.l2.slices);
   add("dram", "DRAM bandwidth", dram_bytes, config.dram.bandwidth);
+  const memory::DramConfig& dram = config.dram;
+  const double cycles_a_row = std::max(dram.activate_interval, double(dram.row_cycle) / dram.banks);
+  add("dram_rows", "the opening of DRAM rows", double(traffic.dram_rows) * cycles_a_row, dram.channels);
   return all;
 }
 
@@ -84,12 +87,14 @@ std::string bottleneck(const GpuConfig& config, const KernelRun& run, const Util
   constexpr double saturated = 0.7, most = 0.5;
   const auto cycles = static_cast<double>(run.end - run.begin);
   const auto running = static_cast<double>(run.last_block - run.first_block);
-  const std::string share = fmt::format("{:.0f}% of its peak", 100 * busiest.fraction);
+  // Writes may still be landing after the last block has ended.
+  const double busy = std::min(1.0, busiest.fraction * cycles / static_cast<double>(run.end - run.first_block));
+  const std::string share = fmt::format("{:.0f}% of its peak after the launch overhead", 100 * busy);
   if (const double launching = static_cast<double>(run.first_block - run.begin) / cycles; launching > most) {
     return fmt::format("The kernel is too short: launching it takes {:.0f}% of its time.", 100 * launching);
   }
   const double sustainable = busiest.name == "dram" && !config.has_plain_memory() ? config.dram.sustained_share() : 1;
-  if (busiest.fraction * cycles / running > saturated * sustainable) {
+  if (busy > saturated * sustainable) {
     return fmt::format("Limited by {}, which runs at {}.", busiest.words, share);
   }
   if (const double active = static_cast<double>(run.sm.active_cycles) / config.sm.count / running; active < most) {

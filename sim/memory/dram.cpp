@@ -64,14 +64,16 @@ Cycle DramChannel::access(Cycle arrival, std::uint64_t address, int bursts, Dire
   arrival = working_time(arrival);
   if (bank.row != place.index) {
     bank = {place.index, std::max(arrival, bank.opened + config_.row_cycle)};
-    if (config_.activate_interval > 0) bank.opened = activations_.book(bank.opened);
+    ++rows_opened_;
+    if (config_.activate_interval > 0) bank.opened = activations_.book(arrival, bank.opened);
   }
   if (direction == Direction::Write) {
     writes_in_batch_ += bursts;
     bursts += writes_in_batch_ / config_.write_batch * turnaround_bursts_;
     writes_in_batch_ %= config_.write_batch;
   }
-  return real_time(bus_.book(std::max(arrival, bank.opened + config_.row_miss_latency), bursts)) + config_.latency;
+  return real_time(bus_.book(arrival, std::max(arrival, bank.opened + config_.row_miss_latency), bursts)) +
+         config_.latency;
 }
 
 Dram::Dram(const DramConfig& config) : config_(config) {

@@ -51,6 +51,7 @@ class DramChannel {
 
   /// Moves `bursts` bursts of one row, and gives the cycle at which the last is back at the requester.
   Cycle access(Cycle arrival, std::uint64_t address, int bursts, Direction direction);
+  std::int64_t rows_opened() const { return rows_opened_; }
 
  private:
   struct Bank {
@@ -64,6 +65,7 @@ class DramChannel {
 
   DramConfig config_;
   Cycle refresh_phase_;
+  std::int64_t rows_opened_ = 0;
   int turnaround_bursts_, writes_in_batch_ = 0;
   std::vector<Bank> banks_;
   Calendar activations_, bus_;

@@ -60,8 +60,9 @@ Cycle Interconnect::cross(const Request& request, SmPorts& sm, Cycle arrival) {
   if (request.kind == AccessKind::Write) flits = sector_count(access.sectors) + (access.partial != 0);
   if (request.kind == AccessKind::Atomic) flits = access.passes + (access.passes > 1);
   request.counters->request_flits += flits;
-  Cycle cycle = visit_l2(request, sm, flits, sm.cluster->requests.book(sm.requests.start(arrival, flits), flits));
-  if (request.returns_data) cycle = sm.replies.book(cycle, sector_count(access.sectors));
+  Cycle cycle =
+      visit_l2(request, sm, flits, sm.cluster->requests.book(request.sent, sm.requests.start(arrival, flits), flits));
+  if (request.returns_data) cycle = sm.replies.book(request.sent, cycle, sector_count(access.sectors));
   return cycle + latency_;
 }
 
@@ -78,11 +79,11 @@ Cycle Interconnect::visit_l2(const Request& request, const SmPorts& sm, int flit
 
   const auto [address, near] = route(request);
   const Cycle answered =
-      slices[static_cast<int>(near)]->serve(request, address, slice_inputs_[near].book(cycle, flits));
+      slices[static_cast<int>(near)]->serve(request, address, slice_inputs_[near].book(request.sent, cycle, flits));
   if (!request.returns_data) return answered;
 
   request.counters->reply_sectors += sector_count(sectors);
-  const Cycle delivered = sm.cluster->replies.book(answered, sector_count(sectors));
+  const Cycle delivered = sm.cluster->replies.book(request.sent, answered, sector_count(sectors));
   if (may_merge) recent = {line, sectors, 1, answered, delivered};
   return delivered;
 }

@@ -26,11 +26,11 @@ L2Slice::L2Slice(const sc_core::sc_module_name& name, const L2Config& config, st
 Cycle L2Slice::serve(const Request& request, SliceAddress address, Cycle arrival) {
   const SectorMask sectors = request.access.sectors;
   MemoryCounters& counters = *request.counters;
-  const Cycle turn = port_.book(arrival, sector_count(sectors));
+  const Cycle turn = port_.book(request.sent, arrival, sector_count(sectors));
   counters.l2_sectors += sector_count(sectors);
   const bool goes_on = request.kind != AccessKind::Read && address.home != index_;
   if (goes_on && request.kind == AccessKind::Atomic) {
-    counters.l2_hits += sector_count(sectors);
+    counters.l2_hits += tags_.has_capacity() ? sector_count(sectors) : 0;
     return far->serve(request, address, turn) + config_.latency;
   }
 
@@ -46,7 +46,8 @@ Cycle L2Slice::serve(const Request& request, SliceAddress address, Cycle arrival
   Line uncached{.tag = request.access.line + 1};
   Line& line = tags_.has_capacity() ? tags_.touch(request.access.line, address.index, write_back) : uncached;
   if (line.fill <= turn) line.arriving = 0;
-  counters.l2_hits += sector_count(request.kind == AccessKind::Write ? sectors : sectors & line.present);
+  counters.l2_hits +=
+      sector_count(request.kind == AccessKind::Write && tags_.has_capacity() ? sectors : sectors & line.present);
   if (request.kind == AccessKind::Read) return fetch(line, sectors, request, address, turn) + config_.latency;
 
   // Byte masks are not kept: a sector counts as whole after one full write or two partial ones. Until then it is only
@@ -77,7 +78,7 @@ Cycle L2Slice::update_atomically(Line& line, const Request& request, SliceAddres
   const LineAccess& access = request.access;
   request.counters->atomic_passes += access.passes;
   const Cycle start = fetch(line, access.sectors, request, address, now);
-  const Cycle last_pass = atomic_unit_.book(start, access.passes);
+  const Cycle last_pass = atomic_unit_.book(request.sent, start, access.passes);
   if (!request.floating_point) return last_pass;
   // Each sum needs the one before it on that address. Other addresses may use the unit meanwhile.
   const Cycle summed = start + std::lround(access.repeats * config_.float_atomic_latency);
@@ -101,7 +102,7 @@ Cycle PartitionLink::serve(const Request& request, SliceAddress address, Cycle a
   const LineAccess& access = request.access;
   const auto carry = [&](std::uint32_t partition, int flits, Cycle cycle) {
     request.counters->far_bytes += flits * link_flit_bytes;
-    return into_partition_[partition % l2.partitions].book(cycle, flits);
+    return into_partition_[partition % l2.partitions].book(request.sent, cycle, flits);
   };
   // A packet of data has a header, and a second one if it needs byte masks or an operation.
   const int data = sector_count(access.sectors) * sector_bytes / link_flit_bytes;

@@ -42,7 +42,10 @@ class DramModule final : public sc_core::sc_module, public DramPort {
     (direction == memory::Direction::Read ? counters.dram_read_bytes : counters.dram_write_bytes) +=
         bursts * config_.burst_bytes;
     const auto [channel, address] = config_.locate(std::uint64_t{line} * line_bytes);
-    const Cycle done = channels_[channel].model.access(arrival, address, bursts, direction);
+    memory::DramChannel& model = channels_[channel].model;
+    const std::int64_t opened = model.rows_opened();
+    const Cycle done = model.access(arrival, address, bursts, direction);
+    counters.dram_rows += model.rows_opened() - opened;
     return {std::max(arrival, done - config_.latency - config_.row_miss_latency - config_.refresh_time), done};
   }
 

@@ -178,11 +178,6 @@ int add_scattered(const isa::Access& access, LaneMask lanes, int bytes, AccessKi
   return std::popcount(lanes);
 }
 
-std::uint32_t offset_of(const isa::Access& access, int lane, int bytes) {
-  if (access.offset_pattern == Pattern::Scattered) return access.offset[lane];
-  return access.offset[0] + (access.offset_pattern == Pattern::Contiguous ? lane * bytes : 0);
-}
-
 }  // namespace
 
 WARPLINE_HOT_LOOP int Coalescer::global(const isa::Access& access, int bytes, AccessKind kind,
@@ -212,12 +207,16 @@ int Coalescer::local(const isa::Access& access, int bytes, AccessKind kind, std:
   int passes = 0;
   for (int part = 0; part < bytes; part += 4) {
     for (int lane = 0; lane < (common ? 1 : isa::warp_size); ++lane) {
-      const std::uint32_t offset = offset_of(access, lane, bytes) + part;
+      const std::uint32_t offset = access.offset_of(lane, bytes) + part;
       word.physical[lane] = (std::uint64_t{first_line} + offset / 4) * line_bytes + lane * 4 + offset % 4;
     }
     passes += global(word, std::min(bytes, 4), kind, lines);
   }
   return passes;
+}
+
+void Coalescer::range(std::uint64_t address, std::uint64_t bytes, std::vector<LineAccess>& lines) {
+  add_range(address, address + bytes, 1, lines);
 }
 
 int Coalescer::constant(const isa::Access& access, int bytes, std::vector<LineAccess>& lines) {
@@ -228,7 +227,7 @@ int Coalescer::constant(const isa::Access& access, int bytes, std::vector<LineAc
   std::array<std::uint32_t, isa::warp_size> offsets;
   auto* end = offsets.begin();
   for (LaneMask lanes = access.constant_lanes; lanes != 0; lanes &= lanes - 1) {
-    const std::uint32_t offset = offset_of(access, std::countr_zero(lanes), bytes);
+    const std::uint32_t offset = access.offset_of(std::countr_zero(lanes), bytes);
     const auto shares_line = [&](std::uint32_t other) {
       return other / constant_line_bytes == offset / constant_line_bytes;
     };

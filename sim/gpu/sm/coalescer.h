@@ -36,6 +36,7 @@ class Coalescer {
   /// The threads' stacks are interleaved word by word from `first_line`, so that a common offset coalesces.
   int local(const isa::Access& access, int bytes, AccessKind kind, std::uint32_t first_line,
             std::vector<LineAccess>& lines) const;
+  static void range(std::uint64_t address, std::uint64_t bytes, std::vector<LineAccess>& lines);
   /// The lines are the constant cache's, which serves one address a pass.
   static int constant(const isa::Access& access, int bytes, std::vector<LineAccess>& lines);
 

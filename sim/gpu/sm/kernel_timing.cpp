@@ -134,12 +134,26 @@ void describe_transfer(const LoadStoreConfig& unit, const Traits& traits, Instru
   timing.access_kind = timing.action == Action::Atomic  ? AccessKind::Atomic
                        : timing.action == Action::Write ? AccessKind::Write
                                                         : AccessKind::Read;
-  if (traits.work == Work::Atomic && !traits.counts_lanes) timing.bank_sharing = BankSharing::None;
+  const bool merges = traits.counts_lanes || traits.polls_mbarrier || traits.follows_copies;
+  if (traits.work == Work::Atomic && !merges) timing.bank_sharing = BankSharing::None;
   if (traits.work == Work::Load && !traits.is_matrix) timing.bank_sharing = BankSharing::Pairs;
   timing.may_leave_sm = traits.space != isa::Space::None && traits.space != isa::Space::Shared;
   timing.bypasses_l1 = traits.bypasses_l1 || traits.scope == isa::Scope::Device;
   timing.returns_data = timing.action == Action::Read || !traits.writes.empty();
   timing.floating_point = traits.floating_point;
+  timing.is_bulk = traits.is_bulk;
+  if (traits.copies_out) {
+    timing.access_kind = AccessKind::Write;
+    timing.returns_data = false;
+  }
+}
+
+std::uint8_t mbarrier_roles(const Traits& traits) {
+  // Before sm_90 a plain load polls an mbarrier.
+  const bool polls =
+      traits.polls_mbarrier || (traits.work == Work::Load && traits.timed && traits.space == isa::Space::Shared);
+  return (traits.work == Work::AsyncCopy ? InstructionTiming::Copies : 0) |
+         (traits.follows_copies ? InstructionTiming::Signals : 0) | (polls ? InstructionTiming::Polls : 0);
 }
 
 /// Works out which tokens each instruction of one kernel waits for and holds.
@@ -240,6 +254,8 @@ KernelTiming::KernelTiming(const GpuConfig& config, const isa::Kernel& kernel, c
   const SmConfig& sm = config.sm;
   const DependenceRules rules(sm, program, uses_scoreboard_);
   token_count_ = rules.token_count();
+  const bool copies_signal =
+      std::ranges::any_of(program.instructions, [](const auto& each) { return each.traits().follows_copies; });
   ReuseCache reuse;
   for (const isa::Instruction& instruction : program.instructions) {
     const Traits& traits = instruction.traits();
@@ -258,8 +274,7 @@ KernelTiming::KernelTiming(const GpuConfig& config, const isa::Kernel& kernel, c
     timing.latency = pipe == Pipe::None ? 1 : sm.pipes[pipe].latency + (pipe == Pipe::Tensor ? timing.pipe_cycles : 0);
     if (action == Action::Fence && traits.scope == isa::Scope::Device) timing.latency = sm.load_store.fence_latency;
     if (!uses_scoreboard_) timing.stall = std::max<int>(traits.control.stall, traits.control.yields ? 2 : 1);
-    if (instruction.text().find("BSYNC") != std::string::npos)
-      timing.stall = std::max<Cycle>(timing.stall, sm.reconvergence_latency);
+    if (traits.reconverges) timing.stall = std::max<Cycle>(timing.stall, sm.reconvergence_latency);
     if (traits.work == Work::WideMultiply) timing.stall += sm.wide_multiply_stall;
     const bool fixed = uses_scoreboard_ ? compiled_latency(pipe) > 0 || pipe == Pipe::Tensor
                                         : traits.control.write_counter == Control::no_counter;
@@ -270,6 +285,7 @@ KernelTiming::KernelTiming(const GpuConfig& config, const isa::Kernel& kernel, c
       timing.constant_line = (constant->bank << 16 | constant->offset) / constant_line_bytes;
     }
     if (pipe == Pipe::LoadStore) describe_transfer(sm.load_store, traits, timing);
+    if (copies_signal) timing.mbarrier_roles = mbarrier_roles(traits);
     if (sm.register_banks > 0 && fixed && pipe != Pipe::Tensor) timing.bank_reads = reuse.reads_of(traits);
     timing.yields = !uses_scoreboard_ && traits.control.yields;
     rules.apply(traits, timing, tokens_);

@@ -32,6 +32,9 @@ struct alignas(64) InstructionTiming {
     Retire
   };
 
+  /// In a kernel whose asynchronous copies report to mbarriers.
+  enum MbarrierRole : std::uint8_t { Copies = 1, Signals = 2, Polls = 4 };
+
   /// Tokens that must be free to issue; that are held until its result; and until its sources have been read.
   TokenList waits() const { return {tokens, wait_count}; }
   TokenList results() const { return {tokens + wait_count, result_count}; }
@@ -50,6 +53,8 @@ struct alignas(64) InstructionTiming {
   std::uint32_t constant_line = no_constant;  ///< of a constant operand
   std::uint16_t pipe_cycles = 0;
   bool may_leave_sm = false, bypasses_l1 = false, returns_data = false, floating_point = false;
+  bool is_bulk = false;
+  std::uint8_t mbarrier_roles = 0;
   AccessKind access_kind = AccessKind::Read;
   BankSharing bank_sharing = BankSharing::Words;
   std::uint8_t send_cycles = 0;  ///< from its dispatcher to the load/store unit

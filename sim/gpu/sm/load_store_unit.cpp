@@ -32,6 +32,12 @@ WARPLINE_HOT_LOOP void LoadStoreUnit::issue(WarpSlot& warp, Step step, Cycle now
   const InstructionTiming& timing = *warp.head;
   Queue& queue = queues_[warp.queue];
   Instruction instruction{&timing, &warp, std::max(now, queue.port_free_at), step, warp.join_group(timing)};
+  if (timing.mbarrier_roles > InstructionTiming::Copies) [[unlikely]] {
+    // Such instructions never run ahead, so the warp's last access is this one's.
+    const isa::Access& access = warp.values->access();
+    if (access.shared_lanes != 0)
+      instruction.mbarrier = access.offset_of(std::countr_zero(access.shared_lanes), timing.access_bytes);
+  }
   queue.port_free_at = instruction.sent + timing.send_cycles;
   queue.enter();
   const std::span<const LineAccess> lines = warp.take_lines(step);
@@ -89,6 +95,7 @@ std::optional<Cycle> LoadStoreUnit::advance(Instruction& instruction, const Line
     free_at_ = turn + passes_until(line);
     return std::nullopt;
   }
+  if (instruction.mbarrier) use_mbarrier(instruction, now);
   free_at_ = turn + step.passes;
   queues_[instruction.warp->queue].serve(start + step.passes);
   return start;
@@ -102,14 +109,14 @@ bool LoadStoreUnit::read(Instruction& instruction, const Request& request) {
   if (missing != 0 && outstanding_.reads() >= max_misses_) return false;
 
   if (line.arriving != 0 && !outstanding_.is_unanswered(line.fill)) line.arriving = 0;
-  if ((wanted & line.arriving) != 0) outstanding_.depend(wait_of(instruction, request.sent), line.fill);
+  if ((wanted & line.arriving) != 0) await(instruction, line.fill, request.sent);
   if (missing != 0) {
     Request miss = request;
     miss.access.sectors = missing;
     line.fill = outstanding_.send(miss);
     line.present |= missing;
     line.arriving |= missing;
-    outstanding_.depend(wait_of(instruction, request.sent), line.fill);
+    await(instruction, line.fill, request.sent);
   }
   SmCounters& counters = *instruction.warp->share;
   counters.l1_sectors += sector_count(wanted);
@@ -119,7 +126,7 @@ bool LoadStoreUnit::read(Instruction& instruction, const Request& request) {
 
 bool LoadStoreUnit::write(Instruction& instruction, const Request& request) {
   if (outstanding_.writes() >= max_writes_) return false;
-  outstanding_.depend(wait_of(instruction, request.sent), outstanding_.send(request));
+  await(instruction, outstanding_.send(request), request.sent);
   const LineAccess& access = request.access;
   SmCounters& counters = *instruction.warp->share;
   counters.l1_sectors += sector_count(access.sectors);
@@ -135,6 +142,19 @@ bool LoadStoreUnit::write(Instruction& instruction, const Request& request) {
     line->arriving &= ~access.sectors;
   }
   return true;
+}
+
+void LoadStoreUnit::await(Instruction& instruction, Outstanding::Ticket ticket, Cycle now) {
+  outstanding_.depend(wait_of(instruction, now), ticket);
+  if ((instruction.timing->mbarrier_roles & InstructionTiming::Copies) != 0) copies_.add(*instruction.warp, ticket);
+}
+
+void LoadStoreUnit::use_mbarrier(Instruction& instruction, Cycle now) {
+  if ((instruction.timing->mbarrier_roles & InstructionTiming::Signals) != 0) {
+    return copies_.attach(*instruction.warp, *instruction.mbarrier, outstanding_);
+  }
+  copies_.for_each_awaited(*instruction.warp, *instruction.mbarrier, outstanding_,
+                           [&](Outstanding::Ticket ticket) { await(instruction, ticket, now); });
 }
 
 Outstanding::WaitId LoadStoreUnit::wait_of(Instruction& instruction, Cycle now) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/gpu/sm/outstanding.h"
+#include "sim/gpu/sm/signalling_copies.h"
 #include "sim/memory/sector_cache.h"
 
 namespace warpline::gpu {
@@ -32,6 +33,7 @@ class LoadStoreUnit {
     Cycle sent;  ///< when its dispatcher starts to send it
     Step step;
     TokenId group;
+    std::optional<std::uint32_t> mbarrier;  ///< the one that it signals or polls
     int lines_done = 0;
     std::optional<Outstanding::WaitId> wait;  ///< for its results, once their time depends on a reply
 
@@ -68,6 +70,8 @@ class LoadStoreUnit {
   /// Each is false if there is no room for another request.
   bool read(Instruction& instruction, const Request& request);
   bool write(Instruction& instruction, const Request& request);
+  void await(Instruction& instruction, Outstanding::Ticket ticket, Cycle now);
+  [[gnu::noinline]] void use_mbarrier(Instruction& instruction, Cycle now);
   Outstanding::WaitId wait_of(Instruction& instruction, Cycle now);
   void deliver_results(const Instruction& instruction, Cycle start, Cycle now);
 
@@ -77,6 +81,7 @@ class LoadStoreUnit {
   Cycle hit_latency_, free_at_ = 0;
   memory::SectorCache l1_;
   std::vector<Queue> queues_;
+  SignallingCopies copies_;
   std::vector<Instruction> waiting_;
   std::vector<LineAccess> waiting_lines_;
 };

@@ -52,7 +52,7 @@ WARPLINE_HOT_LOOP void RunAhead::compute(WarpSlot& warp, int limit) {
     threads += values.active_count();
     ++counters[index].executions;
     values.step();
-    *step = {.instruction = index, .flags = values.next() != index + 1 ? std::uint8_t{Step::Jumps} : std::uint8_t{0}};
+    *step = {.instruction = index, .flags = values.next() != index + 1 ? Step::Jumps : Step::Flags{}};
     if (program[index].accesses_memory()) {
       describe_access(warp, program[index], *step);
       if (warp.lines.size() >= enough_lines) break;
@@ -85,7 +85,10 @@ void RunAhead::describe_access(WarpSlot& warp, const InstructionTiming& timing, 
 
   SmCounters& counters = *warp.share;
   std::int64_t cycles = 0;
-  if (timing.action != Action::Shuffle) {
+  if (timing.is_bulk) {
+    if (access.global_lanes != 0) Coalescer::range(access.physical[0], access.bulk_bytes, warp.lines);
+    cycles = step.lines = warp.lines.size() - lines_before;
+  } else if (timing.action != Action::Shuffle) {
     const AccessKind kind = timing.access_kind;
     if (access.global_lanes != 0) cycles += coalescer_.global(access, bytes, kind, warp.lines);
     if (access.local_lanes != 0) cycles += coalescer_.local(access, bytes, kind, warp.local_line, warp.lines);

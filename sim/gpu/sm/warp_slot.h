@@ -16,12 +16,12 @@ struct ResidentBlock;
 
 /// What the timing model needs to know about an instruction whose values have been computed.
 struct Step {
-  enum Flags : std::uint8_t { Jumps = 1, ReachesBarrier = 2, Exits = 4 };
+  enum Flags : std::uint16_t { Jumps = 1, ReachesBarrier = 2, Exits = 4 };
 
   std::uint32_t instruction;
-  std::uint16_t passes;  ///< cycles in the load/store unit, or distinct addresses of a constant load
-  std::uint8_t lines;    ///< how many of the warp's `lines` are its own
-  std::uint8_t flags;
+  std::uint16_t passes;      ///< cycles in the load/store unit, or distinct addresses of a constant load
+  std::uint16_t lines : 13;  ///< how many of the warp's `lines` are its own
+  std::uint16_t flags : 3;
 };
 
 /// A resident warp, as the timing model sees it.

@@ -158,6 +158,24 @@ TEST(Constants, AMissWaitsForTheSecondCacheAndDistinctAddressesTakeTurns) {
   EXPECT_EQ(rig.cycles_each("LDC R1, c[0x0][R0];", 32, "S2R R0, SR_LANEID;\nIMAD R0, R0, 0x4, RZ;\n"), 4 + 31);
 }
 
+TEST(AsynchronousCopies, PollingTheirMbarrierWaitsForThem) {
+  Rig rig;
+  const auto poll = [&](const std::string& offset) {
+    return rig.cycles(address_own_word + "LDGSTS.E [RZ+0x800], [R2.64];\nARRIVES.LDGSTSBAR.64.TRANSCNT [RZ+0x400];\n" +
+                      "SYNCS.PHASECHK.TRANS64 P0, [RZ+" + offset + "], RZ;\n@P0 NOP;\n" +
+                      repeated("MUFU.RCP R1, R1;", 10));
+  };
+  EXPECT_EQ(poll("0x400"), poll("0x408") + 100 - 20 - 2);
+}
+
+TEST(AsynchronousCopies, ABulkOneReadsAllOfItsBytes) {
+  const Results results = Rig().run(
+      "ULDC.64 UR4, c[0x0][0x210];\nUMOV UR6, 0x800;\nUMOV UR7, 0x400;\nUMOV UR8, 0x180;\nUBLKCP.S.G [UR6], [UR4], "
+      "UR8;",
+      1);
+  EXPECT_EQ(results.number("dram_read_bytes"), 0x180 * 16);
+}
+
 TEST(AsynchronousCopies, AWaitExcusesTheLatestGroupsEvenOnAScoreboard) {
   Rig rig;
   const std::string copy = "LDGSTS.E [R4+0x400], [R2.64];\nLDGDEPBAR;\n";

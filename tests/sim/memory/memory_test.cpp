@@ -22,19 +22,32 @@ TEST(Link, AddsLatencyToTimeOnTheWireAndQueues) {
 
 TEST(Calendar, LetsALaterBookingTakeAnEarlierSlot) {
   Calendar calendar(0.5);
-  EXPECT_EQ(calendar.book(500), 500);
-  EXPECT_EQ(calendar.book(100, 4), 106);
-  EXPECT_EQ(calendar.book(100), 108);
-  EXPECT_EQ(calendar.book(498, 2), 502);
+  EXPECT_EQ(calendar.book(0, 500), 500);
+  EXPECT_EQ(calendar.book(0, 100, 4), 106);
+  EXPECT_EQ(calendar.book(0, 100), 108);
+  EXPECT_EQ(calendar.book(0, 498, 2), 502);
 }
 
 TEST(Calendar, NeverExceedsItsRateNorWastesASlotUnderDeepQueues) {
   std::mt19937 random(1);
   Calendar calendar(2);
   std::map<Cycle, int> served;
-  for (Cycle now = 0; now < 100'000; ++now) ++served[calendar.book(now / 8 + random() % 300)];
+  for (Cycle now = 0; now < 100'000; ++now) ++served[calendar.book(now / 8, now / 8 + random() % 300)];
   for (const auto& [cycle, count] : served) ASSERT_LE(count, 2) << cycle;
   EXPECT_LT(served.rbegin()->first, 50'300);
+}
+
+TEST(Calendar, AgreesWithAListOfSlotsHoweverFarApartTheBookingsAre) {
+  std::mt19937 random(2);
+  Calendar calendar(1);
+  std::set<Cycle> taken;
+  for (Cycle now = 0; now < 20'000; ++now) {
+    const Cycle earliest = now + (random() % 2 == 0 ? random() % 50 : 4096 * (random() % 9) + random() % 200);
+    Cycle slot = earliest;
+    while (!taken.insert(slot).second) ++slot;
+    ASSERT_EQ(calendar.book(now, earliest), slot) << now;
+    now += random() % 2;
+  }
 }
 
 TEST(Interleave, SpreadsStreamsExactlyAndStridesWidely) {
