@@ -165,7 +165,8 @@ TEST(AsynchronousCopies, PollingTheirMbarrierWaitsForThem) {
                       "SYNCS.PHASECHK.TRANS64 P0, [RZ+" + offset + "], RZ;\n@P0 NOP;\n" +
                       repeated("MUFU.RCP R1, R1;", 10));
   };
-  EXPECT_EQ(poll("0x400"), poll("0x408") + 100 - 20 - 2);
+  // Another mbarrier answers 28 cycles after the copy issues, and this one when the copy lands, after 100.
+  EXPECT_EQ(poll("0x400"), poll("0x408") + 100 - 28);
 }
 
 TEST(AsynchronousCopies, ABulkOneReadsAllOfItsBytes) {
