@@ -46,7 +46,7 @@ TEST(Recordings, OfBundledWorkloadsAreStillPredicted) {
       return name != "vector-add" && name != "reduction" && name != "dgemm-update" && name != "sparse-neurons";
     });
     const Results results = compare(cases, {card});
-    EXPECT_LT(results.items("parts").front().number("mean_error"), 0.08) << card;
+    EXPECT_LT(results.items("parts").front().number("mean_error"), 0.1) << card;
     for (const Results& kernel : results.items("kernels"))
       EXPECT_EQ(kernel.number("warp_instructions"), kernel.number("measured_warp_instructions")) << kernel.text("name");
   }

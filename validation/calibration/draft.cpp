@@ -32,8 +32,10 @@ std::string section_of(const std::string& key) { return key.substr(0, key.rfind(
 
 std::string typed(double value, Unit unit) {
   if (unit != Unit::Bytes) {
-    const bool plain = unit == Unit::None || unit == Unit::Cycles;
-    return plain ? fmt::format("{:.{}g}", value, value < 1000 ? 3 : 15) : format_quantity(value, unit);
+    if (unit == Unit::None || unit == Unit::Cycles) return fmt::format("{:.{}g}", value, value < 1000 ? 3 : 15);
+    std::string text = format_quantity(value, unit);
+    std::erase(text, ',');  // it would end the value in YAML
+    return text;
   }
   for (const auto& [size, name] : {std::pair{0x1p20, "MiB"}, {0x1p10, "KiB"}})
     if (value > 0 && std::fmod(value, size) == 0) return fmt::format("{} {}", value / size, name);

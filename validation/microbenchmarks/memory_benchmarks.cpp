@@ -180,7 +180,7 @@ void Catalogue::add_l2() {
       Run run = spread(resident_sweep(kernel, stride, group == 1 ? 8 : 16), lane_stride, group);
       if (kernel.starts_with("scatter_"))
         run.arguments.span = limit == 1 ? 256 * kib : 2 * mib, run.arguments.repeats = 4;
-      add_rate("l2." + name + where + "/" + kernel, on_sms(run, limit), 1, "instructions/cycle");
+      add_rate(("l2." + name).append(where).append("/").append(kernel), on_sms(run, limit), 1, "instructions/cycle");
     };
     for (const std::string kernel : {"stream_bypass4", "stream_store4"}) {
       add_pattern("line", kernel, line_bytes, 32);
@@ -271,7 +271,7 @@ void Catalogue::add_atomics() {
     const unsigned stride = kernel == "reduce_double" ? 2 * line_bytes : line_bytes;
     const Run hot{"stream_" + kernel, sms, 128, 0, {.repeats = 1}};
     const auto add_lanes = [&](const std::string& series, const Run& run) {
-      add_rate(series + "/" + kernel, run, 32, "lanes/cycle");
+      add_rate((series + "/").append(kernel), run, 32, "lanes/cycle");
     };
     add_lanes("atomic.one_word", spread(hot, 0));
     add_lanes("atomic.one_sector", spread(hot, 0, 8 * line_bytes / stride));
