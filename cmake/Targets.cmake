@@ -12,9 +12,15 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 # The libraries also go into the drop-in runtime, a shared object that exports none of their symbols.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-fno-semantic-interposition)
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror)
-# GCC 12 sees overlapping copies inside std::string (its bug 105329).
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # Warnings are errors with the compiler that CI uses. A newer one's new warnings should not stop a user's build.
+  if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    add_compile_options(-Werror)
+  endif()
+  # GCC 12 sees overlapping copies inside std::string (its bug 105329), and takes a unity build's sources for headers.
+  add_compile_options(-Wno-restrict $<$<BOOL:${CMAKE_UNITY_BUILD}>:-Wno-subobject-linkage>)
+endif()
 add_link_options(LINKER:--as-needed)
 include_directories(${PROJECT_SOURCE_DIR})
 

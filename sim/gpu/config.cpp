@@ -99,7 +99,7 @@ void declare(const Parameters& p, SmConfig& c) {
   p.read("count", c.count, Unit::None, {1, 1024}, "Streaming multiprocessors");
   p.read("warp_slots", c.warp_slots, Unit::None, {1, 256}, "Warps that an SM can hold, as programs are told");
   p.read("max_warps", c.max_warps = c.warp_slots, Unit::None, {1, 256},
-         "Warps that an SM is allowed to hold; lowering it changes neither code nor grid");
+         "Warps that an SM is allowed to hold; changing it changes neither code nor grid");
   p.read("max_blocks", c.max_blocks, Unit::None, {1, 256}, "Blocks that an SM can hold");
   p.read("max_block_threads", c.max_block_threads, Unit::None, {32, 1024}, "Threads in the largest block");
   p.read("registers", c.registers, Unit::None, {256, 0x1p22}, "32-bit registers in an SM, split among its dispatchers");
@@ -225,14 +225,17 @@ void check_control_bits(const Parameters& p, const SmConfig& sm) {
   }
 }
 
-/// A value that would be ignored is refused where the user has just typed it.
+/// A value that would be ignored is refused, unless it was there before the memory model was chosen.
 void check_memory_model(const Parameters& p, const GpuConfig& c) {
+  const Parameter& model = *std::ranges::find(p.resolved(), "memory.model", &Parameter::key);
   for (const Parameter& parameter : p.resolved()) {
     const std::string& key = parameter.key;
+    const bool in_heir = std::filesystem::path(parameter.where.source).stem() == p.settings().name() &&
+                         model.origin != "set" && model.where.source != parameter.where.source;
     const bool of_plain = key == "memory.latency" || key == "memory.bandwidth";
     const bool of_hierarchy = key != "dram.size" && (key.starts_with("l1.") || key.starts_with("l2.") ||
                                                      key.starts_with("dram.") || key.starts_with("interconnect."));
-    if (parameter.origin != "set" || !(c.has_plain_memory() ? of_hierarchy : of_plain)) continue;
+    if (!(in_heir || parameter.origin == "set") || !(c.has_plain_memory() ? of_hierarchy : of_plain)) continue;
     p.refuse(key, c.has_plain_memory()
                       ? "has no effect under memory.model=plain; use memory.latency and memory.bandwidth"
                       : "has no effect under memory.model=hierarchy; set memory.model=plain, or use the dram keys");
@@ -244,6 +247,10 @@ void check(const Parameters& p, const GpuConfig& c) {
   check_memory_model(p, c);
   if (c.sm.slots() > 64 * c.sm.dispatchers.count) {
     p.refuse(c.sm.max_warps > c.sm.warp_slots ? "sm.max_warps" : "sm.warp_slots", "the limit is 64 warps a dispatcher");
+  }
+  if (c.sm.shared.size < c.sm.shared.reserved) {
+    p.refuse("sm.shared.size",
+             fmt::format("expected at least sm.shared.reserved, which is {} bytes", c.sm.shared.reserved));
   }
   if (c.l2.slices % c.l2.partitions != 0) {
     p.refuse("l2.slices", fmt::format("expected a multiple of l2.partitions, which is {}", c.l2.partitions));

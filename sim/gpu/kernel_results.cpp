@@ -130,6 +130,18 @@ void add_profile(Results& to, const isa::Program& program, const std::vector<Ins
 
 }  // namespace
 
+Cycle KernelLog::added_cycles(const KernelRun& run) {
+  Cycle begin = run.begin, end = run.end, covered = 0;
+  for (; !busy_.empty() && busy_.rbegin()->second >= run.begin; busy_.erase(std::prev(busy_.end()))) {
+    const auto [from, until] = *busy_.rbegin();
+    covered += until - from;
+    begin = std::min(begin, from);
+    end = std::max(end, until);
+  }
+  busy_[begin] = end;
+  return end - begin - covered;
+}
+
 void KernelLog::add(std::int64_t order, const KernelRun& run, const std::string& code) {
   Results& launch = launches_[order];
   add_identity(launch, run, code);
@@ -138,6 +150,10 @@ void KernelLog::add(std::int64_t order, const KernelRun& run, const std::string&
   launch.add("thread_instructions", run.sm.thread_instructions, Unit::None, "The same, times their active lanes");
   if (functional_) return;
   add_timing(launch, config_, run);
+  launch.add("start_cycle", run.begin, Unit::Cycles, "When it began, on its process's timeline");
+  launch.add(
+      "elapsed_cycles", added_cycles(run), Unit::Cycles,
+      "Its cycles, less any overlap with launches that ended earlier; in the totals, the time behind every rate");
 
   Profile& profile = profiles_.try_emplace(run.kernel, Profile{order, run.grid->kernel().name, {}}).first->second;
   profile.first_launch = std::min(profile.first_launch, order);

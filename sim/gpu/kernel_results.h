@@ -27,8 +27,12 @@ class KernelLog {
     std::vector<InstructionCounters> instructions;
   };
 
+  /// How much longer this launch makes the time in which any launch runs.
+  Cycle added_cycles(const KernelRun& run);
+
   const GpuConfig& config_;
   bool functional_;
+  std::map<Cycle, Cycle> busy_;  ///< the beginning and end of each stretch in which launches ran
   std::map<std::int64_t, Results> launches_;
   std::map<const PreparedKernel*, Profile> profiles_;
 };

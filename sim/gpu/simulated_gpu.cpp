@@ -19,7 +19,7 @@ DeviceProperties properties_of(const GpuConfig& config) {
           .compute_capability = config.compute_capability,
           .sms = sm.count,
           .clock_hz = config.clock_hz,
-          .max_warps_per_sm = sm.slots(),
+          .max_warps_per_sm = sm.warp_slots,
           .max_blocks_per_sm = sm.max_blocks,
           .max_threads_per_block = sm.max_block_threads,
           .registers_per_sm = sm.registers,
@@ -91,10 +91,10 @@ class SimulatedGpu final : public Device {
     return DeviceRange{found->address, found->bytes, section ? section->kind : MemoryKind::Device};
   }
 
-  // Programs size their grids by this, so it ignores a cap on the warps.
+  // Programs size their grids by this, so it ignores sm.max_warps.
   int blocks_per_sm(const Launch& launch) override {
     SmConfig uncapped = config_.sm;
-    uncapped.max_warps = uncapped.slots();
+    uncapped.max_warps = uncapped.warp_slots;
     return occupancy_of(uncapped, kernel_of(launch), launch.shape).blocks;
   }
 

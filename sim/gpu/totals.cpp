@@ -14,7 +14,7 @@ double number_in(const Results& launch, std::string_view group, std::string_view
   return (group.empty() ? launch : launch.items(group).front()).number(name);
 }
 
-/// Counts add up. Anything else is a mean, weighted by what it is a ratio of.
+/// Counts add up, and time counts once where launches overlap. A ratio is weighted by what it is a ratio of.
 Value total_of(const Launches& launches, std::string_view group, const Statistic& statistic) {
   static const std::map<std::string_view, std::pair<std::string_view, std::string_view>> denominators{
       {"achieved_warps", {"", "active_cycles"}},   {"occupancy", {"", "active_cycles"}},
@@ -22,25 +22,31 @@ Value total_of(const Launches& launches, std::string_view group, const Statistic
       {"mean_load_latency", {"traffic", "reads"}},
   };
   const bool is_count = std::holds_alternative<std::int64_t>(statistic.value);
-  const bool adds_up = is_count || statistic.unit == Unit::Seconds;
   const auto found = denominators.find(statistic.name);
-  double sum = 0, weights = 0;
+  double sum = 0, whole = 0;
   for (const Results& launch : launches) {
-    double weight = 1;
-    if (!adds_up) {
-      weight = found == denominators.end() ? launch.number("cycles")
-                                           : number_in(launch, found->second.first, found->second.second);
+    const double value = number_in(launch, group, statistic.name);
+    if (is_count) {
+      sum += value;
+    } else if (statistic.unit == Unit::Seconds) {
+      sum += value * launch.number("elapsed_cycles") / launch.number("cycles");
+    } else if (found != denominators.end()) {
+      const double weight = number_in(launch, found->second.first, found->second.second);
+      sum += value * weight;
+      whole += weight;
+    } else {
+      // The rates of concurrent launches add up; a bound on the rate does not.
+      sum += value * launch.number("cycles");
+      whole += launch.number(statistic.name == "peak_ipc" ? "cycles" : "elapsed_cycles");
     }
-    sum += weight * number_in(launch, group, statistic.name);
-    weights += weight;
   }
   if (is_count) return static_cast<std::int64_t>(sum);
-  return adds_up || weights == 0 ? sum : sum / weights;
+  return whole == 0 ? sum : sum / whole;
 }
 
 void add_totals(Results& totals, const Launches& launches) {
-  static const std::set<std::string_view> of_one_launch{"name",  "symbol",    "code",   "grid",
-                                                        "block", "registers", "launch", "shared_bytes"};
+  static const std::set<std::string_view> of_one_launch{"name",      "symbol", "code",        "grid",        "block",
+                                                        "registers", "launch", "start_cycle", "shared_bytes"};
   const auto length = [](const Results& launch) { return launch.find("cycles") ? launch.number("cycles") : 0; };
   const Results& longest = *std::ranges::max_element(launches, {}, length);
   for (const Statistic& statistic : longest.statistics()) {

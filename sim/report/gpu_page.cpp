@@ -49,7 +49,8 @@ Facts gpu_facts(const Results& results) {
   const Facts::Fact instructions{"Instructions", of("warp_instructions"),
                                  fmt::format("by warps; {} by threads", of("thread_instructions"))};
   if (!results.find("cycles")) return {{instructions}};
-  return {{{"Cycles", Cell(*results.find("cycles")).text, of("seconds")},
+  const bool overlap = results.find("elapsed_cycles") && results.number("elapsed_cycles") < results.number("cycles");
+  return {{{"Cycles", Cell(*results.find("cycles")).text, of("seconds") + (overlap ? ", since launches overlap" : "")},
            instructions,
            {"IPC", fmt::format("{:.3f}", results.number("ipc")),
             fmt::format("an SM; the busiest resource bounds it at {:.3f}", results.number("peak_ipc"))},
@@ -112,7 +113,8 @@ Plot roofline(const Results& totals, const std::vector<KernelLaunches>& kernels)
   const Results* utilisation = totals.find_group("utilisation");
   const double dram_share = utilisation ? number_or_zero(*utilisation, "dram") : 0;
   if (dram_share <= 0) return plot;
-  const double issue_peak = totals.number("issue_slots") / totals.number("seconds");
+  const Results& any_launch = totals.items("kernels").front();
+  const double issue_peak = any_launch.number("issue_slots") / any_launch.number("seconds");
   const double dram_peak = totals.number("dram_bandwidth") / dram_share, ridge = issue_peak / dram_peak;
   double least = ridge / 10, most = ridge * 10;
   for (const KernelLaunches& kernel : kernels) {

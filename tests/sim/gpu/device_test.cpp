@@ -63,6 +63,16 @@ TEST(Totals, AddCountsAndWeighRatios) {
   EXPECT_EQ(in_group(totals, "slots", "issued"), 29);
 }
 
+TEST(Totals, CountOverlappingTimeOnce) {
+  Rig rig("textbook", {"sm.count=2"});
+  for (const int stream : {0, 1}) rig.launch(hundred_cycles, 32, 1, stream);
+  const Results totals = rig.device->take_results();
+  EXPECT_EQ(totals.number("cycles"), 220);
+  EXPECT_EQ(totals.number("elapsed_cycles"), 110);
+  EXPECT_DOUBLE_EQ(totals.number("seconds"), 110e-9);
+  EXPECT_DOUBLE_EQ(totals.number("ipc"), 28.0 / 110);
+}
+
 TEST(Faults, StickAndLeaveEarlierResults) {
   Rig rig;
   rig.launch("");

@@ -122,6 +122,12 @@ TEST(Config, RefusalsNameTheKeyAndWhatWasExpected) {
   EXPECT_THAT(refusal("sm.dispatchers.policy=greedy-oldest"), HasSubstr("did you mean 'greedy-then-oldest'"));
   EXPECT_THAT(refusal("memory.latency=400"), HasSubstr("memory.model=plain"));
   EXPECT_EQ(refusal("l2.size=7 MB"), "accepted");
+  EXPECT_EQ(refusal("memory.model=plain"), "accepted");
+
+  const testing::ScratchFolder folder;
+  const std::string ignored = folder.write("own.yaml", "extends: textbook\nl2: {size: 1 MiB}\n");
+  EXPECT_THAT(testing::refusal([&] { describe_gpu(config_with(ignored, {})); }),
+              HasSubstr("own.yaml:2: l2.size: has no effect"));
 }
 
 }  // namespace
