@@ -5,7 +5,7 @@ name: {measured: "NVIDIA H100 80GB HBM3", source: "reported by the driver"}
 description: {measured: "NVIDIA H100 80GB HBM3, 132 SMs, calibrated", source: "reported by the driver"}
 checked: {measured: true, source: "calibrated on the card"}
 compute_capability: {measured: 9.0, source: "reported by the driver"}
-clock: {measured: 1.979 GHz, source: "read off launch.clock"}
+clock: {measured: 1.98 GHz, source: "read off launch.clock"}
 
 sm.count: {measured: 132, source: "reported by the driver"}
 sm.warp_slots: {measured: 64, source: "reported by the driver"}
@@ -57,16 +57,16 @@ sm.load_store.operand_latency: {assumed: 7, source: "less than a load's publishe
 sm.load_store.shuffle_latency: {measured: 24, source: "fitted to pipe.latency/shuffle"}
 sm.load_store.fence_latency: {measured: 656, source: "fitted to fence.latency/fence_device"}
 
-launch.overhead: {measured: 3743, source: "fitted to profiler.stay/one_wave, profiler.short_loop"}
+launch.overhead: {measured: 4183, source: "fitted to profiler.stay/one_wave, profiler.empty/one_wave"}
 launch.block_latency: {measured: 333, source: "fitted to launch.block_gap/4"}
 launch.block_interval: {assumed: 24, source: "as on an H100"}
-launch.blocks_per_cycle: {measured: 0.788, source: "fitted to profiler.empty/hundred_waves"}
+launch.blocks_per_cycle: {measured: 0.808, source: "fitted to profiler.empty/hundred_waves"}
 
 l1.size: {measured: 248 KiB, source: "read off l1.capacity_kib/64, l1.capacity_kib/384"}
 l1.carve_out_step: {assumed: 32 KiB, source: "the usual step"}
 l1.latency: {measured: 31, source: "fitted to l1.latency/load4"}
 l1.lines_per_cycle: {measured: 2.95, source: "fitted to l1.random_words"}
-l1.max_misses: {measured: 711, source: "fitted to l1.sector_misses_warps/32"}
+l1.max_misses: {measured: 1536, source: "fitted to l1.sector_misses_warps/32"}
 l1.allocate_on_write: {measured: true, source: "read off l1.load_after_store/absent"}
 
 fetch.code_size: {measured: 32 KiB, source: "read off code.warm_kib/8, code.warm_kib/64"}
@@ -76,40 +76,40 @@ fetch.line_cycles: {measured: 16, source: "fitted to code.warm_kib/64"}
 
 interconnect.latency: {assumed: 73, source: "half of an L2 hit is travel"}
 interconnect.write_buffer: {assumed: 24, source: "if stores to one line outrun those to many"}
-interconnect.max_merged: {measured: 24, source: "fitted to l2.same_stream/all_sms"}
+interconnect.max_merged: {measured: 20, source: "fitted to l2.same_stream/all_sms"}
 interconnect.request_bandwidth: {measured: 32.13 B/cycle, source: "fitted to l2.write_sms/1"}
-interconnect.reply_bandwidth: {measured: 114 B/cycle, source: "fitted to l2.read_sms/1"}
+interconnect.reply_bandwidth: {measured: 114.1 B/cycle, source: "fitted to l2.read_sms/1"}
 interconnect.clusters: {measured: 8, source: "read off l2.read_cluster:sms"}
 interconnect.cluster_request_bandwidth: {measured: 339.8 B/cycle, source: "fitted to l2.write_cluster"}
-interconnect.cluster_reply_bandwidth: {measured: 498.9 B/cycle, source: "fitted to l2.read_cluster"}
+interconnect.cluster_reply_bandwidth: {measured: 500.5 B/cycle, source: "fitted to l2.read_cluster"}
 
 l2.size: {measured: 50 MiB, source: "reported by the driver"}
 l2.slices: {assumed: 80, source: "in proportion to the memory bus"}
 l2.partitions: {measured: 2, source: "read off l2.samples/atomic"}
 l2.fetch: {measured: 64 B, source: "read off dram.fetch_step/32, dram.fetch_step/64"}
 l2.latency: {measured: 109, source: "fitted to l2.latency/all_sms"}
-l2.slice_bandwidth: {measured: 49.37 B/cycle, source: "fitted to l2.read_sms/all"}
-l2.requests_per_cycle: {measured: 0.947, source: "fitted to l2.random_all_sms/scatter_bypass4"}
+l2.slice_bandwidth: {measured: 49.26 B/cycle, source: "fitted to l2.read_sms/all"}
+l2.requests_per_cycle: {measured: 0.949, source: "fitted to l2.random_all_sms/scatter_bypass4"}
 l2.float_atomic_latency: {measured: 3.18, source: "fitted to atomic.one_word/reduce_float"}
 l2.atomics_per_cycle: {measured: 0.893, source: "fitted to atomic.one_line/reduce_int"}
 l2.far_latency: {measured: 200, source: "fitted to l2.samples/atomic"}
-l2.far_bandwidth: {measured: 615.8 B/cycle, source: "fitted to l2.write_sms/all"}
+l2.far_bandwidth: {measured: 623.7 B/cycle, source: "fitted to l2.write_sms/all"}
 
 dram.size: {measured: 81079 MiB, source: "reported by the driver"}
 dram.bandwidth: {measured: 3.352 TB/s, source: "reported by the driver"}
 dram.efficiency: {measured: 100.0%, source: "fitted to dram.read/16_bytes"}
 dram.channels: {assumed: 80, source: "usual for HBM"}
 dram.banks: {assumed: 128, source: "usual for HBM"}
-dram.latency: {measured: 243, source: "fitted to dram.latency"}
+dram.latency: {measured: 242, source: "fitted to dram.latency"}
 dram.row_miss_latency: {assumed: 55, source: "usual for HBM"}
 dram.row_cycle: {assumed: 89, source: "usual for HBM"}
-dram.activate_interval: {measured: 5, source: "fitted to dram.random_load4_bytes/64"}
+dram.activate_interval: {measured: 4.98, source: "fitted to dram.random_load4_bytes/64"}
 dram.refresh_interval: {assumed: 3.9 us, source: "usual for HBM"}
 dram.refresh_time: {assumed: 455, source: "usual for HBM"}
-dram.turnaround: {measured: 37, source: "fitted to dram.reads_in_8/4"}
+dram.turnaround: {measured: 41, source: "fitted to dram.reads_in_8/4"}
 dram.write_batch: {assumed: 128, source: "usual for HBM"}
 dram.bus_bits: {measured: 5120, source: "reported by the driver"}
 
 host_link.bandwidth: {measured: 47.05 GB/s, source: "fitted to link.to_device_kib/16384"}
-host_link.latency: {measured: 11037, source: "fitted to link.to_device_kib/4"}
+host_link.latency: {measured: 11043, source: "fitted to link.to_device_kib/4"}
 host_link.copy_engines: {measured: 3, source: "reported by the driver"}

@@ -5,7 +5,7 @@ name: {measured: "NVIDIA H200", source: "reported by the driver"}
 description: {measured: "NVIDIA H200, 132 SMs, calibrated", source: "reported by the driver"}
 checked: {measured: true, source: "calibrated on the card"}
 compute_capability: {measured: 9.0, source: "reported by the driver"}
-clock: {measured: 1.976 GHz, source: "read off launch.clock"}
+clock: {measured: 1.98 GHz, source: "read off launch.clock"}
 
 sm.count: {measured: 132, source: "reported by the driver"}
 sm.warp_slots: {measured: 64, source: "reported by the driver"}
@@ -57,10 +57,10 @@ sm.load_store.operand_latency: {assumed: 7, source: "less than a load's publishe
 sm.load_store.shuffle_latency: {measured: 24, source: "fitted to pipe.latency/shuffle"}
 sm.load_store.fence_latency: {measured: 256, source: "fitted to fence.latency/fence_device"}
 
-launch.overhead: {measured: 2524, source: "fitted to profiler.stay/one_wave, profiler.short_loop"}
+launch.overhead: {measured: 2741, source: "fitted to profiler.stay/one_wave, profiler.empty/one_wave"}
 launch.block_latency: {measured: 331, source: "fitted to launch.block_gap/4"}
 launch.block_interval: {assumed: 24, source: "as on an H100"}
-launch.blocks_per_cycle: {measured: 0.795, source: "fitted to profiler.empty/hundred_waves"}
+launch.blocks_per_cycle: {measured: 0.804, source: "fitted to profiler.empty/hundred_waves"}
 
 l1.size: {measured: 248 KiB, source: "read off l1.capacity_kib/64, l1.capacity_kib/384"}
 l1.carve_out_step: {assumed: 32 KiB, source: "the usual step"}
@@ -76,12 +76,12 @@ fetch.line_cycles: {measured: 18, source: "fitted to code.warm_kib/64"}
 
 interconnect.latency: {assumed: 73, source: "half of an L2 hit is travel"}
 interconnect.write_buffer: {assumed: 24, source: "if stores to one line outrun those to many"}
-interconnect.max_merged: {measured: 26, source: "fitted to l2.same_stream/all_sms"}
+interconnect.max_merged: {measured: 20, source: "fitted to l2.same_stream/all_sms"}
 interconnect.request_bandwidth: {measured: 31.49 B/cycle, source: "fitted to l2.write_sms/1"}
-interconnect.reply_bandwidth: {measured: 117 B/cycle, source: "fitted to l2.read_sms/1"}
+interconnect.reply_bandwidth: {measured: 117.1 B/cycle, source: "fitted to l2.read_sms/1"}
 interconnect.clusters: {measured: 8, source: "read off l2.read_cluster:sms"}
 interconnect.cluster_request_bandwidth: {measured: 374.1 B/cycle, source: "fitted to l2.write_cluster"}
-interconnect.cluster_reply_bandwidth: {measured: 631.8 B/cycle, source: "fitted to l2.read_cluster"}
+interconnect.cluster_reply_bandwidth: {measured: 628.9 B/cycle, source: "fitted to l2.read_cluster"}
 
 l2.size: {measured: 60 MiB, source: "reported by the driver"}
 l2.slices: {assumed: 94, source: "in proportion to the memory bus"}
@@ -93,23 +93,23 @@ l2.requests_per_cycle: {measured: 0.948, source: "fitted to l2.random_all_sms/sc
 l2.float_atomic_latency: {measured: 3.17, source: "fitted to atomic.one_word/reduce_float"}
 l2.atomics_per_cycle: {measured: 0.905, source: "fitted to atomic.one_line/reduce_int"}
 l2.far_latency: {measured: 200, source: "fitted to l2.samples/atomic"}
-l2.far_bandwidth: {measured: 702.7 B/cycle, source: "fitted to l2.write_sms/all"}
+l2.far_bandwidth: {measured: 691.6 B/cycle, source: "fitted to l2.write_sms/all"}
 
 dram.size: {measured: 146591680 KiB, source: "reported by the driver"}
 dram.bandwidth: {measured: 4.814 TB/s, source: "reported by the driver"}
-dram.efficiency: {measured: 99.8%, source: "fitted to dram.read/16_bytes"}
+dram.efficiency: {measured: 99.9%, source: "fitted to dram.read/16_bytes"}
 dram.channels: {assumed: 94, source: "usual for HBM"}
 dram.banks: {assumed: 128, source: "usual for HBM"}
 dram.latency: {measured: 216, source: "fitted to dram.latency"}
 dram.row_miss_latency: {assumed: 55, source: "usual for HBM"}
 dram.row_cycle: {assumed: 89, source: "usual for HBM"}
-dram.activate_interval: {measured: 5.06, source: "fitted to dram.random_load4_bytes/64"}
+dram.activate_interval: {measured: 5.07, source: "fitted to dram.random_load4_bytes/64"}
 dram.refresh_interval: {assumed: 3.9 us, source: "usual for HBM"}
 dram.refresh_time: {assumed: 454, source: "usual for HBM"}
-dram.turnaround: {measured: 31, source: "fitted to dram.reads_in_8/4"}
+dram.turnaround: {measured: 37, source: "fitted to dram.reads_in_8/4"}
 dram.write_batch: {assumed: 128, source: "usual for HBM"}
 dram.bus_bits: {measured: 6016, source: "reported by the driver"}
 
 host_link.bandwidth: {measured: 54.31 GB/s, source: "fitted to link.to_device_kib/16384"}
-host_link.latency: {measured: 14331, source: "fitted to link.to_device_kib/4"}
+host_link.latency: {measured: 14360, source: "fitted to link.to_device_kib/4"}
 host_link.copy_engines: {measured: 3, source: "reported by the driver"}

@@ -51,7 +51,9 @@ void take_from_driver(Draft& d) {
   reported("description", fmt::format("{}, {} SMs, calibrated", card.name, card.sms));
   d.state("checked", "true", "measured", "calibrated on the card");
   reported("compute_capability", fmt::format("{:.1f}", card.compute_capability / 10.0));
-  d.read_off("clock", typed(d["launch.clock"] * 1e6, Unit::Hertz), {"launch.clock"});
+  constexpr double clock_step_mhz = 15;  // as the driver sets it
+  d.read_off("clock", typed(std::round(d["launch.clock"] / clock_step_mhz) * clock_step_mhz * 1e6, Unit::Hertz),
+             {"launch.clock"});
   reported("sm.count", typed(card.sms));
   reported("sm.warp_slots", typed(card.max_warps_per_sm));
   reported("sm.max_blocks", typed(card.max_blocks_per_sm));
@@ -246,9 +248,11 @@ void calibrate_launch(Draft& d) {
   d.state("launch.block_interval", "24", "assumed", "as on an H100");
   d.fit("launch.block_latency", d["launch.block_gap/4"] - 160, Unit::Cycles, {"launch.block_gap/4"});
 
+  // Launches that fill the chip but read no memory, where one refresh would pass for overhead.
   const bool profiled = d.has("profiler.stay/one_wave");
   d.fit("launch.overhead", 3500, Unit::Cycles,
-        profiled ? Draft::Figures{"profiler.stay/one_wave", "profiler.short_loop"} : Draft::Figures{"launch.queued/1"});
+        profiled ? Draft::Figures{"profiler.stay/one_wave", "profiler.empty/one_wave"}
+                 : Draft::Figures{"launch.queued/1"});
   d.fit("launch.blocks_per_cycle", 0.8, Unit::None,
         {profiled ? "profiler.empty/hundred_waves" : "launch.hundred_waves/256"});
   const std::string small = "link.to_device_kib/4", large = "link.to_device_kib/16384";
