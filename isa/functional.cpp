@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "isa/progress.h"
 #include "isa/warp.h"
 
 namespace warpline::isa {
@@ -13,25 +14,27 @@ namespace {
 /// to be waiting for another makes room for more.
 class FunctionalRun {
  public:
-  FunctionalRun(Grid& grid, int resident_blocks, const std::function<bool()>& run_others)
-      : grid_(grid), capacity_(std::max(resident_blocks, 1)), run_others_(run_others) {}
+  FunctionalRun(Grid& grid, int resident_blocks) : grid_(grid), capacity_(std::max(resident_blocks, 1)) {}
 
   FunctionalCounts run() {
     const std::uint64_t blocks = grid_.shape().grid.count();
+    if (watch_.stuck()) {
+      look_for_deadlock();
+      note_progress();
+    }
     while (started_ < blocks || !live_.empty()) {
       const bool room = started_ < blocks && live_.size() < capacity_;
       if (room) {
         start_block();
       } else if (++turn_ >= live_.size()) {
         turn_ = 0;
-        look_for_deadlock(blocks - started_);
+        if (instructions_since_progress() >= patience_) look_for_deadlock();
       }
       take_turn(*live_[turn_]);
       if (live_[turn_]->block.finished()) {
         spare_.push_back(std::move(live_[turn_]));
         live_.erase(live_.begin() + static_cast<std::ptrdiff_t>(turn_--));
-        last_finish_ = counts_.warp_instructions;
-        patience_ = first_check;
+        note_progress();
       }
     }
     return counts_;
@@ -40,7 +43,7 @@ class FunctionalRun {
  private:
   // A warp's slice and a block's turn end after so many instructions, or so many timed ones, which may be polls.
   static constexpr std::uint64_t warp_slice = 1 << 14, warp_polls = 32, block_turn = 1 << 20, block_polls = 1 << 12;
-  static constexpr std::uint64_t first_check = 1 << 18;
+  static constexpr std::uint64_t first_check = 1 << 18, long_wait = 1 << 22;
 
   struct Resident {
     Block block;
@@ -103,32 +106,39 @@ class FunctionalRun {
     if (sleeps) slept_ += warp.sleep_nanoseconds();
   }
 
-  void look_for_deadlock(std::uint64_t blocks_not_started) {
-    if (counts_.warp_instructions - last_finish_ < patience_) return;
-    patience_ = 2 * (counts_.warp_instructions - last_finish_);
+  void note_progress() {
+    last_progress_ = counts_.warp_instructions;
+    patience_ = first_check;
+  }
+  std::uint64_t instructions_since_progress() const { return counts_.warp_instructions - last_progress_; }
+
+  void look_for_deadlock() {
+    patience_ = 2 * instructions_since_progress();
     std::vector<Warp*> warps;
     for (const auto& resident : live_) {
       for (Warp& warp : resident->warps) {
         if (warp.state() != WarpState::Exited) warps.push_back(&warp);
       }
     }
-    check_progress(warps, blocks_not_started, run_others_);
+    watch_.check(warps, grid_.shape().grid.count() - started_, instructions_since_progress() >= long_wait);
   }
 
   Grid& grid_;
   size_t capacity_;
-  const std::function<bool()>& run_others_;
+  ProgressWatch watch_;
   std::vector<std::unique_ptr<Resident>> live_, spare_;
   size_t turn_ = 0;
   std::uint64_t started_ = 0, slept_ = 0, polls_ = 0;
-  std::uint64_t last_finish_ = 0, patience_ = first_check;  ///< in instructions
+  std::uint64_t last_progress_ = 0, patience_ = first_check;  ///< in instructions
   FunctionalCounts counts_;
 };
 
 }  // namespace
 
-FunctionalCounts run_functional(Grid& grid, int resident_blocks, const std::function<bool()>& run_others) {
-  return FunctionalRun(grid, resident_blocks, run_others).run();
+FunctionalCounts run_functional(Grid& grid, int resident_blocks) { return FunctionalRun(grid, resident_blocks).run(); }
+
+std::function<FunctionalCounts()> prepare_functional(Grid& grid, int resident_blocks) {
+  return [run = std::make_shared<FunctionalRun>(grid, resident_blocks)] { return run->run(); };
 }
 
 }  // namespace warpline::isa

@@ -13,8 +13,10 @@ struct FunctionalCounts {
 };
 
 /// Computes a launch's values without timing. At most `resident_blocks` are live at once, so blocks that wait for each
-/// other finish or deadlock as they would on a GPU that holds that many. When it is stuck, `run_others` may do
-/// some concurrent work, and says whether there was any. Throws a Fault.
-FunctionalCounts run_functional(Grid& grid, int resident_blocks, const std::function<bool()>& run_others = {});
+/// other finish or deadlock as they would on a GPU that holds that many. Throws a Fault.
+FunctionalCounts run_functional(Grid& grid, int resident_blocks);
+
+/// The same as a function to call later. After it throws Stuck, another call goes on from there.
+std::function<FunctionalCounts()> prepare_functional(Grid& grid, int resident_blocks);
 
 }  // namespace warpline::isa

@@ -1,5 +1,7 @@
 // Tells a deadlock from a long wait. While memory does not change, each warp's future depends on nothing but itself, so
 // a copy of it can be run ahead. If no copy ever changes memory or exits, neither will any warp.
+#include "isa/progress.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,7 +9,7 @@
 #include <cstring>
 #include <map>
 #include <set>
-#include <thread>
+#include <tuple>
 #include <utility>
 
 #include "isa/instructions/addressing.h"
@@ -18,17 +20,19 @@ namespace warpline::isa {
 /// A copy of a warp, run ahead with no effect on anything else.
 class Rehearsal {
  public:
-  explicit Rehearsal(const Warp& warp) : block_(*warp.block), program_(block_.grid().program()) {
+  /// A `lenient` one proves nothing: it overlooks writes that give no result, such as a count of polls.
+  Rehearsal(const Warp& warp, bool lenient)
+      : block_(*warp.block), program_(block_.grid().program()), lenient_(lenient) {
     static_cast<WarpContext&>(copy_) = warp;
     const Row* rows = warp.rows_.get();
     rows_.assign(rows, rows + program_.register_rows + warp.stack.size());
     copy_.tables[Source::RegisterFile] = reinterpret_cast<std::byte*>(rows_.data());
     copy_.stack = std::span(rows_).subspan(program_.register_rows);
     queue_ = std::exchange(block_.queue, nullptr);
-    // A warp that is about to be released can only be judged from the far side of the barrier.
-    waits_at_barrier = warp.state() == WarpState::AtBarrier && block_.waits(warp.index);
-    meets_barrier = waits_at_barrier;
-    if (warp.state() == WarpState::AtBarrier) copy_.resume(block_);
+    if (warp.state() != WarpState::AtBarrier) return;
+    // The timing model may not yet have told the block of this arrival.
+    waits_at_barrier = block_.waits(warp.index);
+    progressed_ = !pass_barrier();
   }
   Rehearsal(const Rehearsal&) = delete;
   Rehearsal& operator=(const Rehearsal&) = delete;
@@ -37,12 +41,14 @@ class Rehearsal {
   static const Block& block_of(const Warp& warp) { return *warp.block; }
   static int index_of(const Warp& warp) { return warp.index; }
 
-  /// True if the warp loops for ever without changing memory, given that every barrier opens.
+  /// True if the warp loops for ever without changing memory, given that every barrier opens and every reduction
+  /// gives what the last one did.
   bool loops() {
+    if (progressed_) return false;
     try {
       for (int length = shortest; length <= longest; length *= 8) {
         if (!run(length, [] { return false; })) return false;
-        if (repeats(length)) return !watches_clock() || outlasts_every_timeout(length);
+        if (repeats(length)) return (!wrote_ || polls()) && (!watches_clock() || outlasts_every_timeout(length));
         if (progressed_) return false;
       }
     } catch (const Fault&) {
@@ -53,19 +59,26 @@ class Rehearsal {
 
   /// The instruction that best shows what the loop waits for.
   std::uint32_t polling_instruction() const {
-    const auto polls = std::ranges::find_if(
-        visited_, [&](std::uint32_t at) { return traits(at).timed && traits(at).space != Space::None; });
-    return polls != visited_.end() ? *polls : *visited_.rbegin();
+    const auto poll = std::ranges::find_if(visited_, [&](std::uint32_t at) { return is_poll(traits(at)); });
+    return poll != visited_.end() ? *poll : *visited_.rbegin();
   }
 
   bool waits_at_barrier = false;
-  bool meets_barrier = false;  ///< before it did anything else of note
+  bool meets_barrier = false;          ///< before it did anything else of note
+  std::optional<BarrierRequest> vote;  ///< its part in the reductions that it met
+  bool votes_vary = false;
+  bool reduces_in_part = false;  ///< of the block
 
  private:
   static constexpr int shortest = 64, longest = 1 << 15;
   using RegisterSet = std::bitset<register_ids>;
 
   const Traits& traits(std::uint32_t instruction) const { return program_.instructions[instruction].traits(); }
+
+  static bool is_poll(const Traits& about) {
+    return about.timed && about.space != Space::None && !about.writes.empty();
+  }
+  bool polls() const { return traits(polling_instruction()).space != Space::None; }
 
   /// False if the warp made progress.
   template <class Stop>
@@ -87,15 +100,30 @@ class Rehearsal {
     const LaneMask lanes = copy_.lanes_of(operation);
     const bool system_call = about.work == Work::Branch && about.timed;
     if (lanes != 0 && (system_call || about.work == Work::AsyncCopy)) return false;
-    if (about.work == Work::Store || about.work == Work::Atomic) return write_in_vain(operation, lanes);
+    if (about.work == Work::Store || about.work == Work::Atomic) {
+      if (write_in_vain(operation, lanes)) return true;
+      wrote_ = true;
+      return lenient_ && about.writes.empty();
+    }
     const LaneMask live = copy_.paths.live;
     copy_.step();
-    if (copy_.state() == WarpState::AtBarrier) {
-      if (copy_.barrier_request().kind == BarrierRequest::Kind::Arrive) return false;
-      meets_barrier = true;
-      copy_.resume(block_);
-    }
+    if (copy_.state() == WarpState::AtBarrier && !pass_barrier()) return false;
     return copy_.paths.live == live;
+  }
+
+  /// False if the warp only signals the barrier, which counts as progress.
+  bool pass_barrier() {
+    const BarrierRequest& request = copy_.barrier_request();
+    if (request.kind == BarrierRequest::Kind::Arrive) return false;
+    meets_barrier = true;
+    if (request.kind != BarrierRequest::Kind::Sync) {
+      const auto ballot = [](const BarrierRequest& of) { return std::tie(of.kind, of.barrier, of.ayes, of.noes); };
+      votes_vary |= vote && ballot(*vote) != ballot(request);
+      reduces_in_part |= request.warps != 0;
+      vote = request;
+    }
+    copy_.resume(block_);
+    return true;
   }
 
   /// Runs a store or atomic, sees whether it changed anything, and takes it back.
@@ -116,15 +144,14 @@ class Rehearsal {
     return same;
   }
 
-  /// The registers that can affect where the given instructions go or what they write; none if other warps' votes can.
-  std::optional<RegisterSet> deciding_registers(const std::set<std::uint32_t>& instructions) const {
+  /// The registers that can affect where the given instructions go or what they write.
+  RegisterSet deciding_registers(const std::set<std::uint32_t>& instructions) const {
     RegisterSet deciding;
     for (RegisterSet before = ~deciding; before != deciding;) {
       before = deciding;
       for (const std::uint32_t at : instructions) {
         const Traits& about = traits(at);
         const bool needed = std::ranges::any_of(about.writes, [&](RegisterId id) { return deciding[id]; });
-        if (needed && about.reads_outside_memory && !about.timed) return std::nullopt;
         const bool acts = about.work == Work::Branch || about.work == Work::Barrier || about.space != Space::None;
         if (!needed && !acts) continue;
         for (const RegisterId id : about.reads) deciding.set(id);
@@ -151,12 +178,11 @@ class Rehearsal {
   /// Whether, within the instructions just seen, the warp comes back to its present state.
   bool repeats(int steps) {
     const std::set<std::uint32_t> loop = visited_;
-    const auto deciding = deciding_registers(loop);
-    if (!deciding) return false;
+    const RegisterSet deciding = deciding_registers(loop);
     const Paths paths = copy_.paths;
-    const std::vector<std::uint32_t> values = values_of(*deciding);
+    const std::vector<std::uint32_t> values = values_of(deciding);
     bool back = false;
-    run(steps, [&] { return back = copy_.paths == paths && values_of(*deciding) == values; });
+    run(steps, [&] { return back = copy_.paths == paths && values_of(deciding) == values; });
     return back && std::ranges::includes(loop, visited_);
   }
 
@@ -168,7 +194,7 @@ class Rehearsal {
   /// The clock stands still in a rehearsal. A loop that polls memory may read it to back off or to give up; to tell
   /// which, move it on by ever larger steps.
   bool outlasts_every_timeout(int steps) {
-    if (traits(polling_instruction()).space == Space::None) return false;
+    if (!polls()) return false;
     for (std::uint64_t leap = 3 << 6; leap < std::uint64_t{1} << 58; leap <<= 4) {
       copy_.set_time(copy_.cycle + static_cast<Cycle>(leap), copy_.nanoseconds + leap);
       if (!run(steps, [] { return false; }) || !repeats(steps)) return false;
@@ -178,21 +204,39 @@ class Rehearsal {
 
   Block& block_;
   const Program& program_;
+  bool lenient_;
   OrderedQueue* queue_ = nullptr;
   Warp copy_;
   std::vector<Row> rows_;
   std::set<std::uint32_t> visited_;
-  bool progressed_ = false;
+  bool progressed_ = false, wrote_ = false;
 };
 
 namespace {
 
-std::optional<std::string> find_deadlock(std::span<Warp* const> live_warps, std::uint64_t blocks_not_started) {
+/// Whether these votes, by warp, give each warp the result that it last got.
+bool repeat_last_reduction(const Block& block, const std::map<int, BarrierRequest>& votes) {
+  Block trial;
+  trial.start(block.grid(), 0, 0);
+  for (int warp = 0; warp < block.grid().warps_per_block(); ++warp) {
+    if (!votes.contains(warp)) trial.retire(warp);
+  }
+  for (const auto& [warp, vote] : votes) trial.arrive(warp, vote);
+  return std::ranges::all_of(votes, [&](const auto& entry) {
+    return !trial.waits(entry.first) && trial.barrier_result(entry.first) == block.barrier_result(entry.first);
+  });
+}
+
+/// Says where the warps spin, if all of them do or wait for one that does.
+std::optional<std::string> find_spins(std::span<Warp* const> live_warps, std::uint64_t blocks_not_started,
+                                      bool lenient) {
   struct Verdict {
     bool would_pass_barrier = false;  ///< some warp has work to do beyond a barrier
     bool withheld = false;            ///< some warp spins and never comes to one
     bool may_arrive = false;          ///< some warp is on its way to one
     bool counted = false;             ///< that barrier may not need the whole block
+    bool votes_vary = false;
+    std::map<int, BarrierRequest> votes;
   };
   struct Spinners {
     int warps = 0;
@@ -202,9 +246,9 @@ std::optional<std::string> find_deadlock(std::span<Warp* const> live_warps, std:
   std::map<std::string, Spinners> spinners;
   for (const Warp* warp : live_warps) {
     if (warp->state() == WarpState::Exited) return std::nullopt;
-    Rehearsal rehearsal(*warp);
+    Rehearsal rehearsal(*warp, lenient);
     const bool loops = rehearsal.loops();
-    if (!loops && !rehearsal.waits_at_barrier) return std::nullopt;
+    if (loops ? rehearsal.reduces_in_part : !rehearsal.waits_at_barrier) return std::nullopt;
     const Block& block = Rehearsal::block_of(*warp);
     Verdict& verdict = blocks[&block];
     verdict.would_pass_barrier |= !loops;
@@ -212,16 +256,20 @@ std::optional<std::string> find_deadlock(std::span<Warp* const> live_warps, std:
     verdict.withheld |= !rehearsal.meets_barrier;
     verdict.may_arrive |= rehearsal.meets_barrier && loops;
     if (!loops) continue;
+    verdict.votes_vary |= rehearsal.votes_vary;
+    if (rehearsal.vote) verdict.votes[Rehearsal::index_of(*warp)] = *rehearsal.vote;
     Spinners& here = spinners[block.grid().describe(rehearsal.polling_instruction())];
     if (here.warps++ == 0) here.first = warp;
   }
   for (const auto& [block, verdict] : blocks) {
     if (verdict.would_pass_barrier && (!verdict.withheld || (verdict.counted && verdict.may_arrive)))
       return std::nullopt;
+    const bool reduces = !verdict.withheld && !verdict.votes.empty();
+    if (reduces && (verdict.votes_vary || !repeat_last_reduction(*block, verdict.votes))) return std::nullopt;
   }
   if (spinners.empty()) return std::nullopt;
 
-  std::string message = "deadlock: every warp that can run is in a loop that nothing can end";
+  std::string message;
   for (const auto& [place, here] : spinners) {
     message += fmt::format("\n  {} warp{} at {}; the first is warp {} of block {}", here.warps,
                            here.warps == 1 ? " spins" : "s spin", place, Rehearsal::index_of(*here.first),
@@ -238,15 +286,17 @@ std::optional<std::string> find_deadlock(std::span<Warp* const> live_warps, std:
 
 }  // namespace
 
-void check_progress(std::span<Warp* const> live_warps, std::uint64_t blocks_not_started,
-                    const std::function<bool()>& run_others) {
-  using namespace std::chrono_literals;
-  const auto deadline = std::chrono::steady_clock::now() + 3s;
-  while (const std::optional<std::string> deadlock = find_deadlock(live_warps, blocks_not_started)) {
-    if (run_others && run_others()) continue;
-    const bool host_may_help = Rehearsal::block_of(*live_warps[0]).grid().memory().shared_with_host();
-    if (!host_may_help || std::chrono::steady_clock::now() > deadline) throw Fault(Fault::Kind::Deadlock, *deadlock);
-    std::this_thread::sleep_for(20ms);
+void ProgressWatch::check(std::span<Warp* const> live_warps, std::uint64_t blocks_not_started, bool long_wait) {
+  if (const auto spins = find_spins(live_warps, blocks_not_started, false)) {
+    throw Stuck("deadlock: every warp that can run is in a loop that nothing can end" + *spins,
+                std::exchange(stuck_, true));
+  }
+  stuck_ = false;
+  if (!long_wait || noted_ || blocks_not_started == 0) return;
+  if (const auto spins = find_spins(live_warps, blocks_not_started, true)) {
+    noted_ = true;
+    fmt::print(stderr, "warpline: this kernel may never end: every running block has been polling for a long time{}\n",
+               *spins);
   }
 }
 

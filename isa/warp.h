@@ -58,10 +58,4 @@ class Warp : private WarpContext {
   size_t capacity_ = 0;
 };
 
-/// Throws a Fault if it can show that none of these warps, which must be all that run, will ever change memory or leave
-/// its loop. Changes nothing. The ordered queues must be empty. Before it gives up, it calls `run_others` for as long
-/// as that finds other work, and gives the host a few seconds to write to any memory that the two share.
-void check_progress(std::span<Warp* const> live_warps, std::uint64_t blocks_not_started,
-                    const std::function<bool()>& run_others = {});
-
 }  // namespace warpline::isa

@@ -39,7 +39,9 @@ int run_exec(const Arguments& arguments) {
   if (!record.results.items("kernels").empty()) {
     report::print(report::gpu_page(record, report::Detail::Screen), stderr);
   } else if (execution.verdict == exec::Verdict::Done) {
-    fmt::print(stderr, "warpline: the program ran no kernel\n");
+    fmt::print(stderr, "warpline: {}\n",
+               execution.outcome.signal != 0 ? "no kernel had been seen to finish; one may have been running"
+                                             : "the program ran no kernel");
   }
   return execution.exit_status();
 }

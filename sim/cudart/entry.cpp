@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <thread>
 
 #include "isa/fault.h"
 #include "sim/cudart/runtime.h"
@@ -11,8 +12,7 @@ namespace warpline::cudart {
 namespace {
 
 std::mutex entry_mutex;
-bool entered_per_thread = false;
-thread_local bool in_callback = false;
+thread_local bool entered_per_thread = false, in_callback = false;
 
 Error error_for(isa::Fault::Kind kind) {
   using enum isa::Fault::Kind;
@@ -54,6 +54,12 @@ Entry::~Entry() { std::fesetenv(&program_mode_); }
 bool Entry::per_thread_stream() { return entered_per_thread; }
 void Entry::forbid_on_this_thread() { in_callback = true; }
 bool Entry::permitted() { return !in_callback; }
+
+void Entry::admit_others() {
+  entry_mutex.unlock();
+  std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  entry_mutex.lock();
+}
 
 Error Entry::explain_exception() {
   try {

@@ -20,6 +20,8 @@ class Entry {
   /// Marks this thread as running a host callback, from which calls are not permitted.
   static void forbid_on_this_thread();
   static bool permitted();
+  /// From inside: lets other threads in for a moment.
+  static void admit_others();
 
   /// Runs `body` inside the runtime and gives the error that it ends with.
   template <class Body>
@@ -30,7 +32,8 @@ class Entry {
       body();
       return Error::Success;
     } catch (...) {
-      return last_error() = explain_exception();
+      const Error error = explain_exception();
+      return error == Error::NotReady ? error : last_error() = error;  // That one is an answer, not a failure.
     }
   }
 

@@ -72,6 +72,7 @@ void Runtime::reset() {
     return;
   }
   context_.reset();
+  ++resets_;
   for (Binary* binary : registry.unload()) registry.load(*binary, *context().device);
 }
 
@@ -85,6 +86,13 @@ void Runtime::expect_polling() {
       });
     }
   }).detach();
+}
+
+void Runtime::step_aside() {
+  const int resets = resets_;
+  Entry::admit_others();
+  require(sticky_ == Error::Success, sticky_);
+  require(resets == resets_, Error::DevicesUnavailable);
 }
 
 void warn(const std::string& message) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sim/cudart/handles.h"
+#include "sim/cudart/patience.h"
 #include "sim/cudart/registry.h"
 #include "sim/cudart/streams.h"
 #include "sim/exec/session.h"
@@ -58,6 +59,7 @@ class Runtime {
   static Runtime& instance();
 
   Registry registry;
+  Patience patience;
 
   const DeviceProperties& properties();
   /// Throws the sticky error after a fault.
@@ -73,6 +75,8 @@ class Runtime {
   /// Queued work runs only when something waits for it, but a program that shares memory with the GPU may poll that
   /// instead. From now on, work is finished once the program has left the GPU alone for a second or two.
   void expect_polling();
+  /// Lets other threads use the runtime for a moment. Throws if they meet a fault or reset the GPU.
+  void step_aside();
 
  private:
   bool usable() const;
@@ -81,6 +85,7 @@ class Runtime {
   std::unique_ptr<Context> context_;
   Error sticky_ = Error::Success;
   bool used_lately_ = false, expects_polling_ = false;
+  int resets_ = 0;
   pid_t owner_ = 0;  ///< a forked child must leave its parent's work alone
 };
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "sim/cudart/entry.h"
+#include "sim/cudart/runtime.h"
 
 namespace warpline::cudart {
 namespace {
@@ -55,6 +56,11 @@ void Streams::order(Stream stream) {
 }
 
 void Streams::submit(Stream stream, Work work) {
+  Runtime::instance().patience.renew();
+  enqueue(stream, std::move(work));
+}
+
+void Streams::enqueue(Stream stream, Work work) {
   stream = resolve(stream);
   if (auto& [graph, frontier] = states_.at(stream).capture; graph) {
     frontier = {graph->add(std::move(work), frontier)};
@@ -70,7 +76,7 @@ Streams::Point Streams::mark(Stream stream) {
   stream = resolve(stream);
   const State& state = states_.at(stream);
   Marker marker{};
-  if (!state.capture.graph) submit(stream, [&](Device& device, StreamId id) { marker = device.mark(id); });
+  if (!state.capture.graph) enqueue(stream, [&](Device& device, StreamId id) { marker = device.mark(id); });
   return {stream, state.position, marker, state.capture};
 }
 
@@ -109,6 +115,15 @@ void Streams::await_callback() {
 }
 
 void Streams::synchronize(const Point& point) {
+  // A copy, since another thread may destroy the event that holds it.
+  Runtime::instance().patience.wait([this, point] { finish(point); });
+}
+
+bool Streams::query(const Point& point) {
+  return Runtime::instance().patience.poll([&] { finish(point); });
+}
+
+void Streams::finish(const Point& point) {
   require(!point.capture.graph, Error::StreamCaptureUnsupported);
   await_callback();
   device_.synchronize(point.marker);
@@ -129,7 +144,7 @@ void Streams::synchronize(const Point& point) {
 void Streams::synchronize() {
   await_callback();
   if (idle()) return;
-  device_.synchronize();
+  Runtime::instance().patience.wait([this] { device_.synchronize(); });
   unfinished_.clear();
   become_idle();
 }

@@ -61,6 +61,8 @@ class Streams {
   void synchronize(const Point& point);
   void synchronize(Stream stream) { synchronize(mark(stream)); }
   void synchronize();
+  /// The same as synchronize, but false where that would have to wait for the host.
+  bool query(const Point& point);
   bool idle() const { return unfinished_.empty(); }
 
  private:
@@ -77,6 +79,8 @@ class Streams {
 
   /// Puts in the waits that come before anything new in `stream`, which has been resolved.
   void order(Stream stream);
+  void enqueue(Stream stream, Work work);
+  void finish(const Point& point);
   void await_callback();
   void become_idle();
 

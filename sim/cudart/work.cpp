@@ -1,6 +1,7 @@
 #include "sim/cudart/work.h"
 
 #include "sim/cudart/entry.h"
+#include "sim/cudart/runtime.h"
 
 namespace warpline::cudart {
 
@@ -13,7 +14,7 @@ std::future<void> start_callback(std::function<void()> callback) {
 
 Work host_work(std::function<void()> callback) {
   return [callback = std::move(callback)](Device& device, StreamId stream) {
-    device.synchronize(device.mark(stream));
+    Runtime::instance().patience.wait([&, marker = device.mark(stream)] { device.synchronize(marker); });
     start_callback(callback).get();
   };
 }

@@ -15,7 +15,10 @@ class Executor {
 
   /// Called from a stream's work. Calls `run.finished` once `run.end` is known, which may be at once.
   virtual void launch(KernelRun& run) = 0;
+  /// May be called again after it throws isa::Stuck.
   virtual void run_until(Marker marker) = 0;
+  /// New work must not be issued before this.
+  virtual Cycle now() const = 0;
 };
 
 /// The chip, cycle by cycle.

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <list>
 
+#include "isa/progress.h"
 #include "sim/gpu/executor.h"
 #include "sim/gpu/kernel_results.h"
 
@@ -139,7 +140,12 @@ class SimulatedGpu final : public Device {
   void synchronize(Marker marker) override {
     if (failure_) std::rethrow_exception(failure_);
     try {
+      stuck_ = false;
       executor_->run_until(marker);
+    } catch (const isa::Stuck&) {
+      stuck_ = true;
+      host_cycle_ = std::max(host_cycle_, executor_->now() + config_.launch.block_latency);
+      throw;
     } catch (...) {
       failure_ = std::current_exception();
       throw;
@@ -160,12 +166,12 @@ class SimulatedGpu final : public Device {
   }
 
   Results take_results() override {
-    if (!failure_) synchronize();
+    if (!failure_ && !stuck_) synchronize();
     return log_.take();
   }
 
   Results take_launches() override {
-    if (!failure_) synchronize();
+    if (!failure_ && !stuck_) synchronize();
     return log_.take_launches();
   }
 
@@ -251,6 +257,7 @@ class SimulatedGpu final : public Device {
   std::int64_t launches_queued_ = 0, launches_begun_ = 0;
   Cycle host_cycle_ = 0;
   std::exception_ptr failure_;
+  bool stuck_ = false;  ///< the last wait failed, but the host may yet release the kernel
   std::unique_ptr<Executor> executor_;
 };
 

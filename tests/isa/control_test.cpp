@@ -180,6 +180,27 @@ TEST(Progress, ATimeoutEndsASpinAndABackOffDoesNot) {
               ::testing::HasSubstr("1 warp spins"));
 }
 
+TEST(Progress, AVoteThatWillChangeEndsASpin) {
+  // Only the second warp counts, so the first sees the end through the reduction alone.
+  EXPECT_EQ(run_on_buffer(R"(MOV R7, 0; SHF.R.U32.HI R6, RZ, 5, R0
+                       spin: IADD3 R7, R7, R6, RZ; ISETP.GE.AND P0, PT, R7, 100000, PT; BAR.RED.OR 0, P0
+                             B2R.RESULT RZ, P1; @!P1 BRA spin
+                             MOV R4, 1; STG [R2], R4; EXIT)",
+                          1, 1, 64),
+            Lanes{1});
+}
+
+TEST(Progress, PollingThatMayNeverEndIsNoted) {
+  ::testing::internal::CaptureStderr();
+  run_on_buffer(R"(MOV R5, 1
+             spin: REDG.E.ADD.STRONG.GPU [R2], R5; LDG.E.STRONG.GPU R4, [R2]
+                   ISETP.LT.AND P0, PT, R4, 1500000, PT; @P0 BRA spin; EXIT)",
+                1, 2, 1, 1);
+  EXPECT_THAT(
+      ::testing::internal::GetCapturedStderr(),
+      ::testing::AllOf(::testing::HasSubstr("may never end"), ::testing::HasSubstr("1 more block cannot start")));
+}
+
 TEST(Progress, DeadlocksAreExplained) {
   const std::pair<const char*, const char*> cases[] = {
       {"BAR.SYNC 2, 96; EXIT", "warps 0, 1 at 0x30 (BAR.SYNC 2, 96) in kernel: barrier 2 has 2 of the 3 warps"},

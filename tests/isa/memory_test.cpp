@@ -4,6 +4,7 @@
 #include <random>
 
 #include "isa/ordered_queue.h"
+#include "isa/progress.h"
 #include "isa/warp.h"
 #include "tests/isa/kernel_runner.h"
 
@@ -227,7 +228,7 @@ TEST_F(SteppedWarp, AtomicsWaitForTheirTurnUnlessAPlainAccessNeedsThem) {
 TEST_F(SteppedWarp, LookingForDeadlockChangesNothing) {
   start("MOV R1, 9; again: REDG.E.ADD.STRONG.GPU [R2], R1; BRA again");
   const std::array warps{&warp};
-  isa::check_progress(warps, 0);
+  isa::ProgressWatch().check(warps, 1, true);
   EXPECT_EQ(warp.next(), 3);
   EXPECT_EQ(block.queue, &queue);
   EXPECT_EQ(runner->read(buffer), Lanes(64));

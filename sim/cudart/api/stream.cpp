@@ -46,7 +46,9 @@ CUDA_STREAM_API(cudaStreamSetAttribute, Stream stream, int /*attribute*/, const 
 }
 
 CUDA_STREAM_API(cudaStreamSynchronize, Stream stream) { context().streams.synchronize(stream); }
-CUDA_STREAM_API(cudaStreamQuery, Stream stream) { cudaStreamSynchronize(stream); }
+CUDA_STREAM_API(cudaStreamQuery, Stream stream) {
+  require(context().streams.query(context().streams.mark(stream)), Error::NotReady);
+}
 
 CUDA_STREAM_API(cudaStreamWaitEvent, Stream stream, Event event, unsigned /*flags*/) {
   if (const auto& point = context().events[event].point) context().streams.wait(stream, *point);
@@ -83,7 +85,10 @@ CUDA_STREAM_API(cudaEventRecordWithFlags, Event event, Stream stream, unsigned /
 CUDA_API(cudaEventSynchronize, Event event) {
   if (const auto& point = context().events[event].point) context().streams.synchronize(*point);
 }
-CUDA_EXPORT(cudaEventQuery, cudaEventSynchronize, false)
+
+CUDA_API(cudaEventQuery, Event event) {
+  if (const auto& point = context().events[event].point) require(context().streams.query(*point), Error::NotReady);
+}
 
 CUDA_API(cudaEventElapsedTime, float* milliseconds, Event start, Event end) {
   const auto reached = [](Event event) {

@@ -1,3 +1,4 @@
+#include "isa/progress.h"
 #include "sim/gpu/chip/arbiter.h"
 #include "sim/gpu/chip/front_end.h"
 #include "sim/gpu/chip/sm_array.h"
@@ -12,7 +13,8 @@ class Chip final : public sc_core::sc_module {
   Chip(const sc_core::sc_module_name& name, const GpuConfig& config, Cycle window, int threads, bool run_ahead,
        Streams& streams)
       : sc_module(name),
-        front_end("front_end", config, window, streams, [this](std::uint64_t waiting) { check_progress(waiting); }),
+        front_end("front_end", config, window, streams,
+                  [this](std::uint64_t waiting, bool long_wait) { check_progress(waiting, long_wait); }),
         array_("sms", config, window, threads, run_ahead),
         arbiter_("arbiter", window),
         memory_(make_memory_system("memory", config)) {
@@ -33,12 +35,13 @@ class Chip final : public sc_core::sc_module {
   FrontEnd front_end;
 
  private:
-  void check_progress(std::uint64_t blocks_waiting) {
+  void check_progress(std::uint64_t blocks_waiting, bool long_wait) {
     std::vector<isa::Warp*> warps;
     const auto tells_all = [&](SmModule& sm) { return sm.model().list_live_warps(warps); };
-    if (std::all_of(array_.sms.begin(), array_.sms.end(), tells_all)) isa::check_progress(warps, blocks_waiting);
+    if (std::all_of(array_.sms.begin(), array_.sms.end(), tells_all)) watch_.check(warps, blocks_waiting, long_wait);
   }
 
+  isa::ProgressWatch watch_;
   SmArray array_;
   Arbiter arbiter_;
   std::unique_ptr<MemorySystem> memory_;
@@ -68,6 +71,8 @@ class TimedExecutor final : public Executor {
     chip_.front_end.await(marker);
     simulation_.run();
   }
+
+  Cycle now() const override { return current_cycle(); }
 
  private:
   bool cold_caches_;

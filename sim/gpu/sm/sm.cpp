@@ -218,7 +218,7 @@ bool Sm::list_live_warps(std::vector<isa::Warp*>& warps) const {
     if (block->state.finished()) return false;
     for (WarpSlot* warp : block->warps) {
       if (warp->head->action == InstructionTiming::Action::Retire) continue;
-      if (warp->has_steps() && warp->steps[warp->step_count - 1].flags > Step::Jumps) return false;
+      if (warp->has_steps() && warp->steps[warp->step_count - 1].flags == Step::Exits) return false;
       warps.push_back(warp->values.get());
     }
   }

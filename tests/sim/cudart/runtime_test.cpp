@@ -90,6 +90,10 @@ TEST_F(Runtime, FinishesLegalWaits) {
   expect_success("kernels.cu", {"spin_lock", "cooperative", "kernels_meet", "long_spin"});
 }
 
+TEST_F(Runtime, LetsTheHostReleaseAKernel) {
+  expect_success("kernels.cu", {"released_by_thread", "released_after_query", "released_through_memory"});
+}
+
 TEST_F(Runtime, ExplainsFaults) {
   expect_failure(
       "out_of_bounds", "cudaErrorIllegalAddress\n",
@@ -107,6 +111,8 @@ TEST_F(Runtime, KeepsTheKernelsBeforeAFault) {
 TEST_F(Runtime, ExplainsDeadlocks) {
   expect_failure("stuck_barrier", "", AllOf(HasSubstr("eadlock"), HasSubstr("split_barrier")));
   expect_failure("too_many_blocks", "", AllOf(HasSubstr("eadlock"), HasSubstr("wait_for")));
+  expect_failure("too_many_voters", "", AllOf(HasSubstr("eadlock"), HasSubstr("meet_by_vote")));
+  expect_failure("too_many_flags", "", AllOf(HasSubstr("eadlock"), HasSubstr("meet_by_flag")));
 }
 
 TEST_F(Runtime, RunsEachWayOfBuilding) {

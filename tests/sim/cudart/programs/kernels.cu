@@ -2,6 +2,7 @@
 #include <cooperative_groups.h>
 
 #include <cassert>
+#include <thread>
 
 #include "check.h"
 
@@ -128,6 +129,66 @@ void stack_overflow() { recurse<<<1, 1>>>(managed(), 200); }
 
 void too_many_blocks() { wait_for<<<1000, 1024>>>(device_ints(1), 1000); }
 
+__global__ void meet_by_vote(volatile int* count) {
+  if (threadIdx.x == 0) atomicAdd(const_cast<int*>(count), 1);
+  while (!__syncthreads_or(*count >= gridDim.x)) {
+  }
+}
+void too_many_voters() { meet_by_vote<<<1000, 64, 47 << 10>>>(device_ints(1)); }
+
+__global__ void meet_by_flag(volatile int* count) {
+  __shared__ bool done;
+  if (threadIdx.x == 0) atomicAdd(const_cast<int*>(count), 1);
+  do {
+    __syncthreads();
+    if (threadIdx.x == 0) done = *count >= gridDim.x;
+    __syncthreads();
+  } while (!done);
+}
+void too_many_flags() { meet_by_flag<<<1000, 64, 47 << 10>>>(device_ints(1)); }
+
+// Kernels that wait for the host.
+
+cudaStream_t new_stream() {
+  cudaStream_t stream;
+  OK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  return stream;
+}
+
+void released_by_thread() {
+  int* flag = device_ints(1);
+  wait_for<<<1, 1>>>(flag, 2);
+  std::thread other([=] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    const cudaStream_t stream = new_stream();
+    wait_for<<<1, 1, 0, stream>>>(flag, 2);
+    OK(cudaStreamSynchronize(stream));
+  });
+  OK(cudaDeviceSynchronize());
+  other.join();
+}
+
+void released_after_query() {
+  int* flag = device_ints(1);
+  cudaEvent_t event;
+  OK(cudaEventCreate(&event));
+  wait_for<<<1, 1>>>(flag, 2);
+  OK(cudaEventRecord(event));
+  CHECK(cudaStreamQuery(nullptr) == cudaErrorNotReady);
+  CHECK(cudaEventQuery(event) == cudaErrorNotReady);
+  OK(cudaGetLastError());
+  OK(cudaMemsetAsync(flag, 1, sizeof(int), new_stream()));
+  OK(cudaEventSynchronize(event));
+}
+
+void released_through_memory() {
+  volatile int* flag = managed();
+  wait_for<<<1, 1>>>(flag, 2);
+  CHECK(cudaStreamQuery(nullptr) == cudaErrorNotReady);
+  *flag = 2;
+  OK(cudaDeviceSynchronize());
+}
+
 __global__ void split_barrier() {
   if (threadIdx.x < 32) {
     asm volatile("bar.sync 1, 64;");
@@ -138,7 +199,9 @@ __global__ void split_barrier() {
 void stuck_barrier() { split_barrier<<<1, 64>>>(); }
 
 int main(int, char** argv) {
-  return run_case(argv, {CASE(prints), CASE(heap), CASE(deep_stack), CASE(spin_lock), CASE(cooperative),
-                         CASE(kernels_meet), CASE(long_spin), CASE(out_of_bounds), CASE(misaligned), CASE(asserts),
-                         CASE(traps), CASE(stack_overflow), CASE(too_many_blocks), CASE(stuck_barrier)});
+  return run_case(
+      argv, {CASE(prints), CASE(heap), CASE(deep_stack), CASE(spin_lock), CASE(cooperative), CASE(kernels_meet),
+             CASE(long_spin), CASE(out_of_bounds), CASE(misaligned), CASE(asserts), CASE(traps), CASE(stack_overflow),
+             CASE(too_many_blocks), CASE(stuck_barrier), CASE(too_many_voters), CASE(too_many_flags),
+             CASE(released_by_thread), CASE(released_after_query), CASE(released_through_memory)});
 }
