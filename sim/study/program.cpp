@@ -53,6 +53,8 @@ Results run_program(const report::Record& record, const std::vector<std::string>
   const toolkit::Outcome outcome = toolkit::run_process({words});
   if (outcome.status == 2 && !fs::exists(json)) throw InputError(explanation(outcome));
   if (outcome.status != 0) throw WorkFailure(explanation(outcome));
+  // A program may ignore a launch that this GPU rejects, but then its cycles are not those of the whole work.
+  if (outcome.errors.find(" was not launched as ") != std::string::npos) throw InputError(explanation(outcome));
   return report::load_record(json).results;
 }
 

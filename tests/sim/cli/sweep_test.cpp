@@ -126,6 +126,10 @@ TEST_F(Cli, ASweepRunsAProgramAsExecDoes) {
   EXPECT_EQ(points.back().number("cycles"), record("r.json").results.number("cycles"));
   EXPECT_GT(points.front().number("cycles"), points.back().number("cycles"));
 
+  folder.write("wide.cu", "__global__ void idle() {} int main() { idle<<<1, 1024>>>(); }");
+  output("warpline sweep --config textbook --vary sm.max_block_threads=512,1024 --csv w.csv -- wide.cu");
+  EXPECT_THAT(file("w.csv"), HasSubstr("was not launched"));
+
   expect_refusal("warpline rerun r.json", "add: -- fill.cu");
   EXPECT_THAT(output("warpline rerun r.json -- fill.cu 2>&1"), HasSubstr("The results are the same"));
 }
