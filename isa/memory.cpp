@@ -96,10 +96,6 @@ const Allocation& GlobalMemory::add(Allocation allocation) {
   return allocations_.insert(std::move(node)).position->second;
 }
 
-bool GlobalMemory::shared_with_host() const {
-  return std::ranges::any_of(allocations_, [](const auto& entry) { return entry.second.host_visible; });
-}
-
 bool GlobalMemory::release(std::uint64_t address) {
   Allocations::node_type node = allocations_.extract(address);
   if (!node) return false;

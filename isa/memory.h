@@ -60,7 +60,6 @@ class GlobalMemory {
 
   /// Of all that has been allocated and not released, host-visible memory apart.
   std::uint64_t device_bytes() const { return device_bytes_; }
-  bool shared_with_host() const;
 
   /// Sets aside the memory for kernels' own malloc, unless that has been done.
   void reserve_heap(std::uint64_t bytes);
